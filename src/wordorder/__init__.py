@@ -1,0 +1,1 @@
+"""Learn the word-order grammar of any language from a treebank."""

@@ -1,0 +1,3 @@
+from wordorder.cli.main import main
+
+main()

@@ -1,0 +1,89 @@
+"""Writing results so that nothing is lost: a file appears whole or not at all, and never replaces an input."""
+
+from __future__ import annotations
+
+import os
+import secrets
+import shutil
+import sys
+import tempfile
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import IO
+
+from wordorder.errors import InputError
+
+PathLike = str | os.PathLike[str]
+
+_HELD_IN_MEMORY = 32 << 20
+
+
+@contextmanager
+def writing(path: PathLike | None, inputs: Iterable[PathLike] = ()) -> Iterator[IO[bytes]]:
+    """A binary stream whose content reaches `path` (standard output for None or "-") only if the block succeeds.
+
+    `inputs` are the files and folders being read, none of which may be overwritten.
+    """
+    if path is None or str(path) == "-":
+        with _held_back(sys.stdout.buffer) as stream:
+            yield stream
+        return
+    refuse_overwriting(path, inputs)
+    target = Path(path)
+    try:
+        if target.exists() and not target.is_file():  # a device or a pipe cannot be replaced
+            with target.open("wb") as device, _held_back(device) as stream:
+                yield stream
+        else:
+            with _replacing(target.resolve()) as stream:
+                yield stream
+    except BrokenPipeError:
+        raise
+    except OSError as error:
+        remedy = "Check that its folder exists, is writable and has room."
+        raise InputError(f"cannot write this file ({error.strerror or error})", remedy, path) from error
+
+
+def write_text(path: PathLike | None, text: str, inputs: Iterable[PathLike] = ()) -> None:
+    """Write UTF-8 text whole or not at all."""
+    with writing(path, inputs) as stream:
+        stream.write(text.encode())
+
+
+def refuse_overwriting(path: PathLike | None, inputs: Iterable[PathLike]) -> None:
+    """Raise if `path` is one of the input files, or a file in one of the input folders."""
+    if path is None or not Path(path).is_file():
+        return
+    target = Path(path).resolve()
+    for source in map(Path, inputs):
+        if source.exists() and (source.samefile(target) or source.resolve() in target.parents):
+            raise InputError("the output would overwrite an input", "Choose another path for the output.", path)
+
+
+def as_spreadsheet_text(cell: str) -> str:
+    """A CSV cell that a spreadsheet shows as text instead of running it as a formula."""
+    return "'" + cell if cell.startswith(("=", "+", "-", "@", "\t", "\r")) else cell
+
+
+@contextmanager
+def _held_back(destination: IO[bytes]) -> Iterator[IO[bytes]]:
+    with tempfile.SpooledTemporaryFile(_HELD_IN_MEMORY) as stream:
+        yield stream
+        stream.seek(0)
+        sys.stdout.flush()
+        shutil.copyfileobj(stream, destination)
+        destination.flush()
+
+
+@contextmanager
+def _replacing(target: Path) -> Iterator[IO[bytes]]:
+    partial = target.with_name(f".wordorder-{secrets.token_hex(6)}.part")
+    try:
+        with partial.open("xb") as stream:
+            yield stream
+        if target.exists():
+            shutil.copymode(target, partial)
+        partial.replace(target)
+    finally:
+        partial.unlink(missing_ok=True)

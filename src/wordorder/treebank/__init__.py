@@ -1,0 +1,1 @@
+"""Treebanks: one table of words, and a reader for each file format."""

@@ -1,0 +1,73 @@
+"""What a scheme makes of each word: its part of speech, lemma, features and roles, as Polars expressions."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from wordorder.treebank.scheme import Role, RoleTest, Scheme
+
+
+def per_value(column: pl.Series, function: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
+    """Apply a string expression once to each distinct value of a categorical column, and spread the result."""
+    distinct = column.unique()
+    results = distinct.cast(pl.String).to_frame("value").select(function(pl.col("value"))).to_series()
+    codes = distinct.to_physical().to_numpy()
+    row_of_code = np.zeros(codes.max(initial=0) + 1, np.uint32)
+    row_of_code[codes] = np.arange(len(codes))
+    return results.gather(row_of_code[column.to_physical().to_numpy()])
+
+
+def part_of_speech(scheme: Scheme) -> pl.Expr:
+    """The scheme's own tag, or the other tag column where that is empty."""
+    other = "xpos" if scheme.pos_column == "upos" else "upos"
+    return pl.when(pl.col(scheme.pos_column) != "_").then(scheme.pos_column).otherwise(other).alias("pos")
+
+
+def lemma() -> pl.Expr:
+    """The lemma in lower case, or the form where there is none. Case would betray the first word."""
+    known = pl.when(pl.col("lemma") != "_").then("lemma").otherwise("form")
+    return known.cast(pl.String).str.to_lowercase().alias("lemma")
+
+
+def value_of(items: pl.Expr, key: str) -> pl.Expr:
+    """The value of a key in a FEATS or MISC string, or null."""
+    return items.str.extract(rf"(?:^|\|){re.escape(key)}=([^|]*)")
+
+
+def has_role(words: pl.DataFrame, scheme: Scheme, role: Role) -> NDArray[np.bool_]:
+    """For each word, whether the scheme gives it the role."""
+    found = np.zeros(words.height, np.bool_)
+    for test in scheme.roles.get(role, ()):
+        found |= _passes(words, scheme, test)
+    return found
+
+
+def _passes(words: pl.DataFrame, scheme: Scheme, test: RoleTest) -> NDArray[np.bool_]:
+    passed = np.ones(words.height, np.bool_)
+    if test.rel:
+        passed &= per_value(words["deprel"], lambda rel: _is_relation(rel, test.rel)).to_numpy()
+    if test.pos:
+        tags = words.select(part_of_speech(scheme)).to_series()
+        passed &= per_value(tags, lambda tag: tag.is_in(test.pos)).to_numpy()
+    if test.feats:
+        passed &= per_value(words["feats"], lambda feats: _has_features(feats, test.feats)).to_numpy()
+    if test.lemma:
+        passed[passed] = words.filter(passed).select(lemma().is_in(test.lemma)).to_series().to_numpy()
+    return passed
+
+
+def _is_relation(relation: pl.Expr, labels: tuple[str, ...]) -> pl.Expr:
+    return relation.is_in(labels) | relation.str.extract("^([^:]*)").is_in(labels)
+
+
+def _has_features(feats: pl.Expr, wanted: dict[str, str]) -> pl.Expr:
+    values = {key: value_of(feats, key).fill_null("") for key in wanted}
+    return pl.all_horizontal(
+        values[key] != "" if value == "*" else values[key].str.split(",").list.contains(value)
+        for key, value in wanted.items()
+    )
