@@ -1,0 +1,89 @@
+"""Bytes to text, for every reader."""
+
+from __future__ import annotations
+
+import codecs
+from collections.abc import Iterable, Iterator
+from os import PathLike
+from pathlib import Path
+
+from wordorder.errors import InputError
+from wordorder.progress import note
+
+UNICODE = ("utf_8", "utf_16", "utf_32")
+LIKELY = (*UNICODE, "cp1252", "latin_1")
+
+_BYTE_ORDER_MARK = codecs.BOM_UTF8
+_NAME_THE_ENCODING = "Save the file as UTF-8, or name its encoding with --encoding."
+
+
+def read_text(path: str | PathLike[str], encoding: str | None = None) -> str:
+    """The text of a file, without a byte-order mark and with LF line ends."""
+    try:
+        data = Path(path).read_bytes()
+    except OSError as error:
+        raise unreadable(path, error) from error
+    return decode(data, encoding, path)
+
+
+def decode(data: bytes, encoding: str | None = None, file: str | PathLike[str] | None = None) -> str:
+    """The text that bytes hold, without a byte-order mark and with LF line ends. `file` is for messages."""
+    return b"".join(as_utf8([data], encoding, file)).decode()
+
+
+def unreadable(path: str | PathLike[str], error: OSError) -> InputError:
+    """The error for a file that the system does not let us read."""
+    return InputError(f"cannot read this file ({error.strerror or error})", "Check its path and permissions.", path)
+
+
+def as_utf8(
+    blocks: Iterable[bytes], encoding: str | None, file: str | PathLike[str] | None, likely: tuple[str, ...] = LIKELY
+) -> Iterator[bytes]:
+    """The blocks of a file as UTF-8 with LF line ends. Each block must end with a whole character."""
+    decoder = _decoder(encoding) if encoding else None
+    line, after_return = 1, False
+    for number, block in enumerate(blocks):
+        if decoder is None and not block.isascii():
+            encoding = _encoding_of(block, likely, file)
+            decoder = _decoder(encoding)
+        if decoder is not None:
+            try:
+                block = decoder.decode(block, final=True).encode()
+            except UnicodeError as error:
+                line += block.count(b"\n", 0, getattr(error, "start", 0))
+                name = str(encoding).upper().replace("_", "-")
+                raise InputError(f"these bytes are not {name} text", _NAME_THE_ENCODING, file, line) from error
+        if number == 0:
+            block = block.removeprefix(_BYTE_ORDER_MARK)
+        if after_return:
+            block = block.removeprefix(b"\n")
+        after_return = block.endswith(b"\r")
+        if b"\r" in block:
+            block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
+        if b"\0" in block:
+            line += block.count(b"\n", 0, block.index(b"\0"))
+            raise InputError("this is not plain text: it holds a zero byte", _NAME_THE_ENCODING, file, line)
+        yield block
+        line += block.count(b"\n")
+
+
+def _decoder(encoding: str) -> codecs.IncrementalDecoder:
+    try:
+        "a".encode(encoding)  # refuses codecs such as zlib, too
+    except (LookupError, ValueError) as error:
+        raise InputError(f"{encoding!r} is not a text encoding", "Try utf-8, latin-1 or cp1250.") from error
+    return codecs.getincrementaldecoder(encoding)()
+
+
+def _encoding_of(data: bytes, likely: tuple[str, ...], file: str | PathLike[str] | None) -> str:
+    """The first of the likely encodings that fits. Tables of tags look like noise, so tidiness does not count."""
+    from charset_normalizer import from_bytes
+
+    matches = from_bytes(
+        data, cp_isolation=list(likely), threshold=float("inf"), steps=1, chunk_size=64, preemptive_behaviour=False
+    )
+    fitting = {name for match in matches for name in match.could_be_from_charset}
+    encoding = next((name for name in likely if name in fitting), likely[0])
+    if encoding not in UNICODE:
+        note(f"{file or 'The input'} is not UTF-8 and is read as Latin-1 (Windows-1252). --encoding names another.")
+    return encoding

@@ -1,0 +1,73 @@
+"""What makes heads a tree, checked for all sentences at once."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordorder.treebank import limits
+from wordorder.treebank.passages import Fault
+
+SPLIT_IT = "Split the sentence"
+
+
+class Faults:
+    """The first fault found in each sentence."""
+
+    def __init__(self) -> None:
+        self.of_sentence: dict[int, Fault] = {}
+
+    def add(self, wrong: NDArray[np.bool_], sentence: NDArray[Any], describe: Callable[[int], Fault]) -> None:
+        """Describe the first wrong row of each sentence that has no fault yet."""
+        rows = np.flatnonzero(wrong)
+        numbers, firsts = np.unique(sentence[rows], return_index=True)
+        for number, row in zip(numbers.tolist(), rows[firsts].tolist(), strict=True):
+            if number not in self.of_sentence:
+                self.of_sentence[number] = describe(row)
+
+
+def too_long(line: int) -> Fault:
+    """The fault of a sentence with more words than the limit."""
+    return Fault(line, f"the sentence has more than {limits.WORDS_PER_SENTENCE:,} words", SPLIT_IT)
+
+
+def check_trees(
+    heads: NDArray[Any], starts: NDArray[Any], sentence: NDArray[Any], lines: NDArray[Any], faults: Faults
+) -> None:
+    """Find heads outside their sentence, cycles, and trees past the limits. A negative head is no head."""
+    first, length = starts[sentence], np.diff(starts)[sentence]
+    faults.add(length > limits.WORDS_PER_SENTENCE, sentence, lambda row: too_long(lines[row]))
+    outside = heads > length
+    cause = "HEAD is {}, but the sentence has only {} words"
+    faults.add(outside, sentence, lambda row: Fault(lines[row], cause.format(heads[row], length[row])))
+
+    top = len(heads)
+    parent = np.append(np.where((heads > 0) & ~outside, first + heads - 1, top), top)
+    crowd = f"this word has more than {limits.DEPENDENTS_PER_HEAD:,} dependents"
+    crowded = np.bincount(parent)[:top] > limits.DEPENDENTS_PER_HEAD
+    faults.add(crowded, sentence, lambda row: Fault(lines[row], crowd, SPLIT_IT))
+
+    def cycle(row: int) -> Fault:
+        members = [row]
+        while (above := parent[members[-1]]) != row and len(members) < 8:
+            members.append(above)
+        path = " → ".join(str(member - first[row] + 1) for member in [*members, above])
+        return Fault(lines[row], f"the heads form a cycle ({path})", "Attach one of these words elsewhere")
+
+    faults.add(_on_cycle(parent), sentence, cycle)
+
+
+def _on_cycle(parent: NDArray[Any]) -> NDArray[np.bool_]:
+    """Double every word's step upwards until it has reached the top, or must be going round."""
+    top = len(parent) - 1
+    above = parent
+    for _ in range(limits.WORDS_PER_SENTENCE.bit_length()):
+        above = above[above]
+        if above.min() == top:
+            break
+    found = np.zeros(top + 1, np.bool_)
+    found[above] = True
+    return found[:top]

@@ -1,0 +1,133 @@
+"""Finding treebank files, and reading them block by block, compressed or not."""
+
+from __future__ import annotations
+
+import bz2
+import gzip
+import lzma
+import os
+import re
+import shutil
+import sys
+import tempfile
+import weakref
+import zlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import IO, Any
+
+from wordorder.errors import InputError
+from wordorder.text import unreadable
+from wordorder.treebank import limits
+
+SUFFIXES = (
+    ".conllu", ".conllup", ".conll", ".conllx", ".conll06", ".export", ".negra", ".xml", ".tig", ".tiger", ".mrg",
+    ".ptb", ".penn", ".psd", ".tree", ".trees", ".brackets",
+)  # fmt: skip
+
+_COMPRESSED = (".gz", ".bz2", ".xz")
+_OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_ARCHIVE = re.compile(rb"PK\x03\x04|.{257}ustar(?:\x00|  \x00)", re.DOTALL)
+
+
+@dataclass(frozen=True)
+class File:
+    """A file to read. `path` differs from the `name` in messages where it is a copy. `root` bounds its links."""
+
+    name: str
+    path: Path
+    root: Path | None = None
+    in_folder: bool = False
+
+    @property
+    def suffix(self) -> str:
+        return format_suffix(self.name)
+
+    def blocks(self, size: int) -> Iterator[bytes]:
+        """The content in blocks of about `size` bytes, which end with a whole character in any likely encoding."""
+        try:
+            with self.path.open("rb") as raw:
+                stream = _decompressed(raw)
+                while block := stream.read(size):
+                    self._check_block(block, stream.tell(), raw.tell())
+                    yield block + _rest_of_character(block, stream)
+        except (EOFError, zlib.error, lzma.LZMAError, OSError) as error:
+            if isinstance(error, OSError) and error.errno:
+                raise unreadable(self.name, error) from error
+            raise InputError(f"the compressed file is damaged ({error})", "Copy it again.", self.name) from error
+
+    def _check_block(self, block: bytes, expanded: int, stored: int) -> None:
+        if expanded == len(block) and _ARCHIVE.match(block):
+            raise InputError("this is an archive or a workbook", "Unpack it, or save it as plain text.", self.name)
+        if expanded > max(limits.EXPANSION_ALWAYS_ALLOWED, limits.EXPANSION * stored):
+            cause = f"the file expands to more than {limits.EXPANSION:,} times its size"
+            raise InputError(cause, "If it really is a treebank, decompress it first.", self.name)
+
+
+def _decompressed(raw: IO[bytes]) -> IO[bytes]:
+    magic = raw.read(6)
+    raw.seek(0)
+    return next((opener(raw) for start, opener in _OPENERS.items() if magic.startswith(start)), raw)
+
+
+def _rest_of_character(block: bytes, stream: IO[bytes]) -> bytes:
+    """Four ASCII bytes at a multiple of four never end inside a character."""
+    rest = bytearray()
+    while not (rest or block)[-4:].isascii() and len(rest) < limits.BYTES_PER_LINE and (more := stream.read(4)):
+        rest += more
+    return bytes(rest)
+
+
+def format_suffix(name: str) -> str:
+    """The suffix of a file name, under that of its compression."""
+    path = Path(name.lower())
+    return Path(path.stem).suffix if path.suffix in _COMPRESSED else path.suffix
+
+
+def files_at(source: str | os.PathLike[str]) -> list[File]:
+    """The file at a path, the treebank files in a folder, or standard input for "-"."""
+    if str(source) == "-":
+        return [_copy_of(sys.stdin.buffer, "standard input")]
+    path = Path(source).expanduser()
+    try:
+        if path.is_dir():
+            return _files_in(path)
+        with path.open("rb") as stream:
+            return [File(str(path), path, path.parent) if path.is_file() else _copy_of(stream, str(path))]
+    except OSError as error:
+        raise unreadable(error.filename or path, error) from error
+
+
+def _files_in(folder: Path) -> list[File]:
+    found = [path for path in _visible_files(folder, set()) if format_suffix(path.name) in SUFFIXES]
+    if not found:
+        remedy = f"Name the files themselves, or give them one of the endings {', '.join(SUFFIXES)}."
+        raise InputError("this folder holds no treebank files", remedy, folder)
+    return [File(str(path), path, folder, in_folder=True) for path in found]
+
+
+def _visible_files(folder: Path, seen: set[Path]) -> Iterator[Path]:
+    seen.add(folder.resolve())
+    for path in sorted(folder.iterdir()):
+        if path.name.startswith("."):
+            continue
+        if not path.is_dir():
+            yield path
+        elif path.resolve() not in seen:
+            yield from _visible_files(path, seen)
+
+
+def _copy_of(stream: IO[bytes], name: str) -> File:
+    """A stream can be read only once, and a corpus is read more often."""
+    return temporary_file(name, lambda copy: shutil.copyfileobj(stream, copy))
+
+
+def temporary_file(name: str, fill: Callable[[IO[bytes]], object]) -> File:
+    """A private file that lasts as long as the object returned."""
+    handle, path = tempfile.mkstemp(prefix="wordorder-")
+    file = File(name, Path(path))
+    weakref.finalize(file, file.path.unlink, missing_ok=True)
+    with os.fdopen(handle, "wb") as stream:
+        fill(stream)
+    return file

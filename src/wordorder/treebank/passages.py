@@ -1,0 +1,100 @@
+"""Passages: runs of whole sentences as bytes, cut from a file so that each can be parsed anywhere on its own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from wordorder.errors import InputError
+from wordorder.treebank import limits
+
+
+class Origin(NamedTuple):
+    """From line `at` of a passage on (counted from 0), its text comes from `file`, beginning at `line`."""
+
+    at: int
+    file: str
+    line: int
+
+
+@dataclass(frozen=True)
+class Passage:
+    """UTF-8 text of whole sentences in one format. `header` is what the top of their file said about them."""
+
+    format: str
+    header: tuple[str, ...]
+    data: bytes = field(repr=False)
+    sentences: int
+    lines: int
+    origins: Sequence[Origin]
+
+    def places(self, lines: Sequence[int] | np.ndarray) -> pl.DataFrame:
+        """The file and line that each of these lines of the passage came from."""
+        ats, files, firsts = zip(*self.origins, strict=True)
+        origin = np.searchsorted(ats, lines, side="right") - 1
+        shift = np.subtract(firsts, ats)[origin]
+        return pl.DataFrame({"file": pl.Series(files).gather(origin), "line": np.asarray(lines, np.int64) + shift})
+
+    def errors(self, faults: Sequence[Fault]) -> list[InputError]:
+        """The faults as errors that name file and line."""
+        places = self.places([fault.line for fault in faults]).iter_rows()
+        return [InputError(fault.cause, fault.remedy, *place) for fault, place in zip(faults, places, strict=True)]
+
+
+class Fault(Exception):
+    """What is wrong with a sentence, at a line of its passage."""
+
+    def __init__(self, line: int, cause: str, remedy: str = "Correct the sentence") -> None:
+        self.line = int(line)
+        self.cause = cause
+        self.remedy = remedy
+
+
+class Cut(NamedTuple):
+    """The whole sentences at the front of some text, and the text after them."""
+
+    data: bytes
+    sentences: int
+    lines: int
+    rest: bytes
+
+
+Cutter = Callable[[bytes, bool], Cut]
+
+
+def cut_passages(
+    blocks: Iterable[bytes], file: str, format: str, header: tuple[str, ...], cut: Cutter
+) -> Iterator[Passage]:
+    """Cut a file's blocks between sentences. `cut` is also told whether the text ends the file."""
+    rest, line = b"", 1
+    stream = iter(blocks)
+    block = next(stream, None)
+    while block is not None:
+        following = next(stream, None)
+        data, sentences, lines, rest = cut(rest + block + (b"\n" if following is None else b""), following is None)
+        if data:
+            yield Passage(format, header, data, sentences, lines, [Origin(0, file, line)])
+        line += lines
+        if len(rest) > limits.BYTES_PER_SENTENCE:
+            cause = f"no sentence ends within the {limits.BYTES_PER_SENTENCE >> 20} MB after this line"
+            raise InputError(cause, "Check that the file is a treebank, and how its sentences end.", file, line)
+        block = following
+
+
+def joined(passages: Sequence[Passage]) -> Passage:
+    """Passages of one format and header as one, with a blank line between them."""
+    origins, lines = [], 0
+    for passage in passages:
+        origins += [Origin(lines + at, file, line) for at, file, line in passage.origins]
+        lines += passage.lines + 1
+    data, sentences = b"\n".join(passage.data for passage in passages), sum(passage.sentences for passage in passages)
+    return Passage(passages[0].format, passages[0].header, data, sentences, lines - 1, origins)
+
+
+def shown(value: str) -> str:
+    """A value from a file, short and harmless enough for a message."""
+    return repr(value if len(value) <= 40 else value[:40] + "…")
