@@ -1,0 +1,1 @@
+"""Optimality Theory and its weighted relatives: tableaux, learners and diagnosis."""

@@ -1,0 +1,247 @@
+"""Tableaux: the candidates of each input with their marks, and the data observed among them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import accumulate, chain
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from wordorder.errors import InputError
+from wordorder.kernels import Floats, Longs
+from wordorder.ot.grammar import Grammar, chosen
+from wordorder.ot.tables import Printable, Table, counted
+from wordorder.ot.updates import Marks
+
+MOST_CONSTRAINTS = 5_000
+LARGEST_NUMBER = 1e15
+
+
+@dataclass(frozen=True, eq=False)
+class Data:
+    """Observed forms. A datum has a frequency and its parses: the rows of the candidates that it may stand for."""
+
+    forms: Sequence[str]
+    frequencies: Floats
+    starts: Longs
+    parses: Longs
+
+    @classmethod
+    def of(cls, data: Iterable[tuple[str, float, Sequence[int]]]) -> Self:
+        """From triples (form, frequency, rows). Those that were never observed are left out."""
+        data = list(data)
+        if not all(0 <= frequency <= LARGEST_NUMBER for _, frequency, _ in data):
+            raise InputError("a frequency is negative or no finite number", "Give counts or shares.")
+        seen = [datum for datum in data if datum[1] > 0]
+        return cls(
+            [form for form, _, _ in seen],
+            np.array([frequency for _, frequency, _ in seen], np.float64),
+            np.array([0, *accumulate(len(rows) for _, _, rows in seen)], np.int64),
+            np.fromiter(chain.from_iterable(sorted(rows) for _, _, rows in seen), np.int64),
+        )
+
+    def __len__(self) -> int:
+        return len(self.forms)
+
+    @property
+    def is_hidden(self) -> bool:
+        """Whether some datum has several parses."""
+        return len(self.parses) > len(self)
+
+    def rows(self, datum: int) -> Longs:
+        """The parses of one datum."""
+        return self.parses[self.starts[datum] : self.starts[datum + 1]]
+
+    def take(self, data: Iterable[int]) -> Self:
+        """Only these data."""
+        return self.of((self.forms[datum], self.frequencies[datum], self.rows(datum).tolist()) for datum in data)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Tableaux(Printable):
+    """All candidates in one table: tableau `t` has the rows from `starts[t]` up to `starts[t + 1]`.
+
+    `marks` has a column for each constraint. `overt` is what can be heard of each candidate, where that is less than
+    its label. `grammar` is the one that a Praat file brings along.
+    """
+
+    constraints: tuple[str, ...]
+    inputs: Sequence[str]
+    starts: Longs
+    candidates: Sequence[str]
+    marks: Marks
+    data: Data
+    overt: Sequence[str] | None = None
+    grammar: Grammar | None = None
+    short_names: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if not 0 < len(self.constraints) <= MOST_CONSTRAINTS:
+            raise InputError(f"tableaux need 1 to {MOST_CONSTRAINTS:,} constraints, not {len(self.constraints):,}")
+        if len(set(self.constraints)) < len(self.constraints):
+            twice = next(name for name in self.constraints if self.constraints.count(name) > 1)
+            raise InputError(f"two constraints are named {twice!r}", "Rename one.")
+        if len(self.inputs) == 0 or len(self.starts) != len(self.inputs) + 1 or np.any(np.diff(self.starts) < 1):
+            raise InputError("tableaux need at least one input, and each input at least one candidate")
+        size = int(self.starts[-1])
+        if self.marks.shape != (size, len(self.constraints)) or not size == len(self.candidates) == len(self.forms):
+            raise InputError("each candidate needs a label, and one mark for each constraint")
+
+    @classmethod
+    def from_arrays(
+        cls,
+        marks: Iterable[ArrayLike],
+        frequencies: Iterable[ArrayLike] | None = None,
+        *,
+        constraints: Sequence[str] | None = None,
+        inputs: Sequence[str] | None = None,
+        candidates: Iterable[Sequence[str]] | None = None,
+        overt: Iterable[Sequence[str]] | None = None,
+    ) -> Self:
+        """From a matrix of candidates by constraints for each input; frequencies and labels are a list for each input.
+
+        With `overt`, a frequency counts for the candidate's overt form, whichever parse it stands on.
+        """
+        blocks = [compact(block) for block in marks]
+        if not blocks or any(block.ndim != 2 or block.shape[1] != blocks[0].shape[1] for block in blocks):
+            raise InputError("the marks must be one matrix for each input, all with the same number of columns")
+        sizes = [len(block) for block in blocks]
+        if candidates is None:
+            numbered = [f"candidate {row + 1}" for row in range(max(sizes))]
+            candidates = [numbered[:size] for size in sizes]
+        tableaux = cls(
+            tuple((f"C{column + 1}" for column in range(blocks[0].shape[1])) if constraints is None else constraints),
+            [f"input {tableau + 1}" for tableau in range(len(blocks))] if inputs is None else list(map(str, inputs)),
+            np.array([0, *accumulate(sizes)], np.int64),
+            list(map(str, _joined(candidates, sizes, "label"))),
+            np.concatenate(blocks),
+            Data.of([]),
+            None if overt is None else list(map(str, _joined(overt, sizes, "overt form"))),
+        )
+        return tableaux if frequencies is None else tableaux.with_frequencies(_joined(frequencies, sizes, "frequency"))
+
+    @classmethod
+    def from_functions(
+        cls,
+        candidates: Mapping[Any, Iterable[Any]],
+        constraints: Mapping[str, Callable[[Any, Any], float]],
+        overt: Callable[[Any], str] | None = None,
+    ) -> Self:
+        """From each input's candidates, and functions that give the marks of (input, candidate).
+
+        Where an input's candidates are a mapping, its values are their frequencies.
+        """
+        counts = {
+            source: outputs if isinstance(outputs, Mapping) else dict.fromkeys(outputs, 0)
+            for source, outputs in candidates.items()
+        }
+        return cls.from_arrays(
+            [
+                [[marks_of(source, output) for marks_of in constraints.values()] for output in outputs]
+                for source, outputs in counts.items()
+            ],
+            [list(outputs.values()) for outputs in counts.values()],
+            constraints=list(constraints),
+            inputs=list(counts),
+            candidates=[list(outputs) for outputs in counts.values()],
+            overt=[list(map(overt, outputs)) for outputs in counts.values()] if overt else None,
+        )
+
+    def __len__(self) -> int:
+        return len(self.inputs)
+
+    @property
+    def forms(self) -> Sequence[str]:
+        """The overt form of each candidate."""
+        return self.candidates if self.overt is None else self.overt
+
+    def rows(self, tableau: int) -> range:
+        """The rows of one tableau."""
+        return range(self.starts[tableau], self.starts[tableau + 1])
+
+    def tableau_of(self, rows: Longs | int) -> Longs:
+        """The tableau that each row belongs to."""
+        return np.asarray(np.searchsorted(self.starts, rows, side="right") - 1)
+
+    def column(self, constraint: str) -> int:
+        """The column of the constraint with this name or short name."""
+        names = self.short_names if constraint in set(self.short_names) - set(self.constraints) else self.constraints
+        return names.index(chosen(constraint, names, "constraint"))
+
+    def with_frequencies(self, frequencies: ArrayLike) -> Self:
+        """The tableaux with a frequency for each row as their data. Parses of one overt form add theirs up."""
+        counts = np.asarray(frequencies, np.float64)
+        if self.overt is None:
+            data = Data.of((self.candidates[row], counts[row], [row]) for row in np.flatnonzero(counts).tolist())
+            return replace(self, data=data)
+        groups = (group for tableau in range(len(self)) for group in self.parses(tableau).items())
+        return replace(self, data=Data.of((form, counts[rows].sum(), rows) for form, rows in groups))
+
+    def parses(self, tableau: int) -> dict[str, list[int]]:
+        """The rows of each overt form of one tableau."""
+        groups: dict[str, list[int]] = {}
+        forms = self.forms
+        for row in self.rows(tableau):
+            groups.setdefault(forms[row], []).append(row)
+        return groups
+
+    def without(self, *constraints: str) -> Self:
+        """The tableaux without these constraints."""
+        dropped = set(map(self.column, constraints))
+        kept = [column for column in range(len(self.constraints)) if column not in dropped]
+        names = tuple(self.constraints[column] for column in kept)
+        return replace(
+            self,
+            constraints=names,
+            marks=np.ascontiguousarray(self.marks[:, kept]),
+            short_names=tuple(self.short_names[column] for column in kept if self.short_names),
+            grammar=self.grammar and self.grammar.restricted(names),
+        )
+
+    def row_inputs(self) -> list[str]:
+        """The input of each row."""
+        return [label for tableau, label in enumerate(self.inputs) for _ in self.rows(tableau)]
+
+    def row_frequencies(self) -> Floats:
+        """For each row, the frequency of the data that it is a parse of."""
+        weights = np.repeat(self.data.frequencies, np.diff(self.data.starts))
+        return np.bincount(self.data.parses, weights, len(self.candidates)).astype(np.float64)
+
+    def tables(self) -> Sequence[Table]:
+        sizes = counted(len(self), "tableau", "tableaux"), counted(len(self.candidates), "candidate")
+        labels = {"input": self.row_inputs(), "output": self.forms}
+        labels |= {} if self.overt is None else {"hidden": self.candidates}
+        columns = zip(*labels.values(), plain(self.row_frequencies()), plain(self.marks), strict=True)
+        rows = [(*cells, *marks) for *cells, marks in columns]
+        return [Table(", ".join(sizes), [*labels, "frequency", *self.constraints], rows)]
+
+
+def compact(marks: ArrayLike) -> Marks:
+    """Marks in a byte each where all are small whole numbers, and otherwise as they are, in floating point."""
+    try:
+        array = np.asarray(marks)
+        if array.dtype == np.int8:
+            return array
+        array = array.astype(np.float64)
+    except (TypeError, ValueError) as error:
+        raise InputError(f"the marks are no matrix of numbers ({error})") from error
+    if not np.all(np.abs(array) <= LARGEST_NUMBER):
+        raise InputError("a mark is missing, infinite or too large", "Give 0 where a constraint is not violated.")
+    small = np.clip(array, -128, 127).astype(np.int8)
+    return small if np.array_equal(small, array) else array
+
+
+def plain(numbers: Marks) -> list[Any]:
+    """Numbers as Python's own, and as integers if all are whole."""
+    whole = numbers.dtype.kind == "f" and np.array_equal(numbers, np.round(numbers))
+    return list((numbers.astype(np.int64) if whole else numbers).tolist())
+
+
+def _joined(groups: Iterable[Any], sizes: list[int], what: str) -> list[Any]:
+    lists = [group.tolist() if isinstance(group, np.ndarray) else list(group) for group in groups]
+    if list(map(len, lists)) != sizes:
+        raise InputError(f"each candidate needs one {what}", "Give a list for each input, as long as its marks.")
+    return list(chain.from_iterable(lists))

@@ -1,0 +1,193 @@
+"""Results as tables, for the terminal, notebooks, HTML, LaTeX, CSV and Polars."""
+
+from __future__ import annotations
+
+import csv
+import html
+import io
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING
+
+from rich.cells import cell_len
+
+from wordorder import markup
+from wordorder.output import as_spreadsheet_text
+
+if TYPE_CHECKING:
+    import polars as pl
+
+Cell = str | int | float | None
+
+_ROWS_AT_A_GLANCE = 200
+
+
+class Printable:
+    """A result that is shown as one or more tables. The first is the one that `frame` and `to_csv` give."""
+
+    __slots__ = ()
+
+    def tables(self) -> Sequence[Table]:
+        """The tables that show this result."""
+        raise NotImplementedError
+
+    @property
+    def frame(self) -> pl.DataFrame:
+        """The main table as a Polars frame."""
+        import polars as pl
+
+        table = self.tables()[0]
+        return pl.DataFrame(table.rows, schema=distinct(table.columns), orient="row", infer_schema_length=None)
+
+    def to_csv(self) -> str:
+        """The main table as CSV, in which no text is a spreadsheet formula."""
+        table = self.tables()[0]
+        return delimited([table.columns, *table.rows])
+
+    def to_text(self) -> str:
+        """All tables, aligned for a terminal."""
+        return "\n\n".join(map(_as_text, self.tables()))
+
+    def to_html(self) -> str:
+        """All tables as an HTML fragment."""
+        return "\n".join(map(_as_html, self.tables()))
+
+    def to_latex(self) -> str:
+        """All tables as LaTeX `tabular` environments."""
+        return "\n\n".join(map(_as_latex, self.tables()))
+
+    def __str__(self) -> str:
+        return "\n\n".join(_as_text(table.shortened()) for table in self.tables())
+
+    def __repr__(self) -> str:
+        return str(self)
+
+    def _repr_html_(self) -> str:
+        return "\n".join(_as_html(table.shortened()) for table in self.tables())
+
+
+@dataclass(frozen=True, repr=False)
+class Table(Printable):
+    """Rows under a title, with notes below. `pointed` rows get OT's pointing hand."""
+
+    title: str
+    columns: Sequence[str] = ()
+    rows: Sequence[Sequence[Cell]] = ()
+    notes: Sequence[str] = ()
+    pointed: Sequence[int] = ()
+    decimals: int = 3
+
+    def tables(self) -> Sequence[Table]:
+        return [self]
+
+    def shortened(self) -> Table:
+        """The table with no more rows than one wants to see unasked."""
+        if len(self.rows) <= _ROWS_AT_A_GLANCE:
+            return self
+        more = f"... and {len(self.rows) - _ROWS_AT_A_GLANCE:,} more rows."
+        return replace(self, rows=self.rows[:_ROWS_AT_A_GLANCE], notes=[more, *self.notes])
+
+
+@dataclass(frozen=True, repr=False)
+class Report(Printable):
+    """Several tables, one after another."""
+
+    parts: Sequence[Table]
+
+    def tables(self) -> Sequence[Table]:
+        return self.parts
+
+
+def delimited(rows: Sequence[Sequence[Cell]], delimiter: str = ",") -> str:
+    """Rows as CSV in which no text is a spreadsheet formula."""
+    stream = io.StringIO()
+    safe = ([as_spreadsheet_text(cell) if isinstance(cell, str) else cell for cell in row] for row in rows)
+    csv.writer(stream, delimiter=delimiter, lineterminator="\n").writerows(safe)
+    return stream.getvalue()
+
+
+def distinct(names: Sequence[str]) -> list[str]:
+    """The names, with a number added to each one that repeats an earlier one."""
+    taken, last_number, result = set(names), dict[str, int](), []
+    for name in names:
+        unique = name
+        while name in last_number and unique in taken:
+            last_number[name] += 1
+            unique = f"{name} ({last_number[name]})"
+        last_number.setdefault(name, 1)
+        taken.add(unique)
+        result.append(unique)
+    return result
+
+
+def counted(number: int, noun: str, plural: str = "") -> str:
+    """A number with its noun: "1 tableau", "2,000 tableaux"."""
+    return f"{number:,} {noun if number == 1 else plural or noun + 's'}"
+
+
+def _grid(table: Table) -> tuple[list[list[str]], list[bool]]:
+    """The header and the rows as text, and whether each column holds numbers."""
+    grid = [list(table.columns), *([_spelled(cell, table.decimals) for cell in row] for row in table.rows)]
+    return grid, [not any(isinstance(cell, str) for cell in column) for column in zip(*table.rows, strict=True)]
+
+
+def _spelled(cell: Cell, decimals: int) -> str:
+    if isinstance(cell, float):
+        return f"{cell:z.{decimals}f}"
+    return "" if cell is None else str(cell)
+
+
+def _hands(table: Table, hand: str, no_hand: str) -> list[str]:
+    """What stands before the header and before each row."""
+    pointed = set(table.pointed)
+    return [hand if row in pointed else no_hand if pointed else "" for row in range(-1, len(table.rows))]
+
+
+def _as_text(table: Table) -> str:
+    lines = [markup.terminal(table.title)]
+    if table.rows:
+        grid, numeric = _grid(table)
+        columns = [
+            _padded(list(map(markup.terminal, column)), right)
+            for column, right in zip(zip(*grid, strict=True), numeric, strict=True)
+        ]
+        rows = zip(_hands(table, "☞ ", "  "), *columns, strict=True)
+        lines += [f"  {hand}{'  '.join(cells)}".rstrip() for hand, *cells in rows]
+    return "\n".join(lines + [f"  {markup.terminal(note)}" for note in table.notes])
+
+
+def _padded(cells: list[str], right: bool) -> list[str]:
+    widths = [len(cell) if cell.isascii() else cell_len(cell) for cell in cells]
+    widest = max(widths)
+    gaps = (" " * (widest - width) for width in widths)
+    return [gap + cell if right else cell + gap for cell, gap in zip(cells, gaps, strict=True)]
+
+
+def _as_html(table: Table) -> str:
+    lines = [f"<p><b>{html.escape(table.title)}</b></p>"]
+    if table.rows:
+        grid, numeric = _grid(table)
+        lines.append("<table>")
+        for number, (hand, row) in enumerate(zip(_hands(table, "&#9758; ", ""), grid, strict=True)):
+            tag = "td" if number else "th"
+            texts = [hand + html.escape(row[0]), *map(html.escape, row[1:])]
+            cells = (
+                f'<{tag} style="text-align:{"right" if right else "left"}">{text}</{tag}>'
+                for text, right in zip(texts, numeric, strict=True)
+            )
+            lines.append(f"<tr>{''.join(cells)}</tr>")
+        lines.append("</table>")
+    return "\n".join(lines + [f"<p>{html.escape(note)}</p>" for note in table.notes])
+
+
+def _as_latex(table: Table) -> str:
+    paragraphs = [rf"\noindent\textbf{{{markup.latex(table.title)}}}"]
+    if table.rows:
+        grid, numeric = _grid(table)
+        rows = [
+            hand + " & ".join(map(markup.latex, row)) + r" \\ \hline"
+            for hand, row in zip(_hands(table, r"$\Rightarrow$ ", ""), grid, strict=True)
+        ]
+        alignment = "|".join("r" if right else "l" for right in numeric)
+        paragraphs.append("\n".join([rf"\begin{{tabular}}{{|{alignment}|}} \hline", *rows, r"\end{tabular}"]))
+    return "\n\n".join(paragraphs + [markup.latex(note) for note in table.notes])
