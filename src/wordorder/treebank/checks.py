@@ -9,6 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordorder.treebank import limits
+from wordorder.treebank.ancestry import on_cycle
 from wordorder.treebank.passages import Fault
 
 SPLIT_IT = "Split the sentence"
@@ -57,17 +58,4 @@ def check_trees(
         path = " → ".join(str(member - first[row] + 1) for member in [*members, above])
         return Fault(lines[row], f"the heads form a cycle ({path})", "Attach one of these words elsewhere")
 
-    faults.add(_on_cycle(parent), sentence, cycle)
-
-
-def _on_cycle(parent: NDArray[Any]) -> NDArray[np.bool_]:
-    """Double every word's step upwards until it has reached the top, or must be going round."""
-    top = len(parent) - 1
-    above = parent
-    for _ in range(limits.WORDS_PER_SENTENCE.bit_length()):
-        above = above[above]
-        if above.min() == top:
-            break
-    found = np.zeros(top + 1, np.bool_)
-    found[above] = True
-    return found[:top]
+    faults.add(on_cycle(parent), sentence, cycle)

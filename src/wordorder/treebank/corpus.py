@@ -2,14 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
-from concurrent.futures import Executor
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import Executor, Future, ThreadPoolExecutor
+from dataclasses import replace
+from functools import partial
+from itertools import chain, groupby, islice
 from os import PathLike
 from typing import Any, TypeVar
 
-from wordorder.treebank.files import files_at
+import numpy as np
+import polars as pl
+
+from wordorder.errors import InputError
+from wordorder.progress import note, track
+from wordorder.treebank.agreement import SENTENCES_FOR_SCHEME, refuse_other_schemes, scheme_of_opening
 from wordorder.treebank.formats.recognition import passages_of
-from wordorder.treebank.shards import Parsing, shards_of
+from wordorder.treebank.phrases.head_rules import load_head_rules
+from wordorder.treebank.scheme import Scheme
+from wordorder.treebank.shards import Parsed, Parsing, Shard, shards_of
+from wordorder.treebank.sources import resolve
 from wordorder.treebank.table import Treebank
 
 Item = TypeVar("Item")
@@ -17,11 +29,17 @@ Result = TypeVar("Result")
 
 SHARD_BYTES = 8 << 20
 KEPT_WORDS = 3_000_000
-_SENTENCES_FOR_SCHEME = 1_000
+KEPT_BYTES = 400 << 20
+IN_FLIGHT_ELSEWHERE = 32
+_BYTES_PER_WORD = 64
 
 
 class Corpus:
-    """Treebank files that are read in shards, so that memory does not grow with their size."""
+    """Treebanks that are read in shards, so that memory does not grow with their size.
+
+    It takes the sources and options of `read`, and can be gone through any number of times. A corpus of up to
+    `KEPT_WORDS` words is parsed only once. Its files must share an annotation scheme, unless `mixed_schemes` is set.
+    """
 
     def __init__(
         self,
@@ -30,14 +48,36 @@ class Corpus:
         skip_invalid: bool = False,
         head_rules: str | PathLike[str] | None = None,
         trees: bool = True,
+        mixed_schemes: bool = False,
         shard_bytes: int = SHARD_BYTES,
     ) -> None:
-        self._sources = [
-            file for source in sources for file in ([source] if isinstance(source, Treebank) else files_at(source))
-        ]
+        self.skipped: list[InputError] = []
+        self._parsing = Parsing(skip_invalid, load_head_rules(head_rules) if head_rules else None, trees)
+        self._sources = resolve(sources)
         self._encoding = encoding
-        self._parsing = Parsing(skip_invalid, None, trees)
-        self._shard_bytes = -(-shard_bytes // 4) * 4
+        self._mixed_schemes = mixed_schemes
+        self._shard_bytes = -(-shard_bytes // 4) * 4  # no block may end inside a UTF-32 character
+        self._recognised: tuple[Scheme, bool] | None = None
+        self._kept: list[Parsed] | None = None
+        self._shards_listed = 0
+
+    @property
+    def files(self) -> list[str]:
+        """The names of the files that are read."""
+        return [file.name for source in self._sources if isinstance(source, list) for file in source]
+
+    @property
+    def scheme(self) -> Scheme:
+        """The annotation scheme, as the first sentences show it."""
+        return self._scheme()[0]
+
+    @property
+    def scheme_is_certain(self) -> bool:
+        """False where there were no relations to tell the scheme by."""
+        return self._scheme()[1]
+
+    def __repr__(self) -> str:
+        return f"<Corpus of {', '.join(self.files[:3]) or 'treebanks in memory'}{', ...' * (len(self.files) > 3)}>"
 
     def __iter__(self) -> Iterator[Treebank]:
         return self.map(lambda shard: shard)
@@ -45,13 +85,140 @@ class Corpus:
     def map(
         self, function: Callable[[Treebank], Result], description: str = "Reading", executor: Executor | None = None
     ) -> Iterator[Result]:
-        for source in self._sources:
-            if isinstance(source, Treebank):
-                yield function(source)
+        """The function's result for each shard, in corpus order. No shard is empty.
+
+        Threads do the work, one to a core. With `executor` it is done there, parsing included, so the function
+        must be picklable.
+        """
+        shards = self._parsed_opening(iter(self._kept or self._shards()))
+        keep = executor is None and self._kept is None
+        work = partial(_work, function, self._parsing, self._scheme(), self._mixed_schemes or bool(self._kept), keep)
+        outcomes = _in_order(work, shards, executor, IN_FLIGHT_ELSEWHERE) if executor else _on_threads(work, shards)
+        kept: list[Parsed] = []
+        words = size = found = 0
+        for number, (results, skipped, parsed) in enumerate(track(outcomes, description, self._expected_shards())):
+            self._list(number, skipped)
+            if parsed and keep:
+                kept.append(parsed)
+                words, size = words + parsed.treebank.words.height, size + parsed.size
+                if words > KEPT_WORDS or size > KEPT_BYTES:
+                    keep, kept = False, []
+            found += len(results)
+            yield from results
+        if not found:
+            raise self._empty()
+        self._kept = self._kept or kept or None
+
+    def _shards(self) -> Iterator[Shard | Parsed]:
+        before = 0
+        for in_memory, run in groupby(self._sources, lambda source: isinstance(source, Treebank)):
+            sources: list[Any] = list(run)
+            if in_memory:
+                treebank = Treebank.concat(sources)
+                yield from _slices(treebank, max(1, self._shard_bytes // _BYTES_PER_WORD))
+                before += len(treebank)
                 continue
-            for shard in shards_of(passages_of(source, self._encoding, self._shard_bytes), self._shard_bytes):
-                yield function(shard.parse(self._parsing)[0])
+            passages = chain.from_iterable(passages_of(files, self._encoding, self._shard_bytes) for files in sources)
+            for shard in shards_of(passages, self._shard_bytes, before):
+                before = shard.sentences_before + sum(passage.sentences for passage in shard.passages)
+                yield shard
+
+    def _scheme(self) -> tuple[Scheme, bool]:
+        if self._recognised is None:
+            self._parsed_opening(self._shards())
+        assert self._recognised is not None
+        return self._recognised
+
+    def _parsed_opening(self, shards: Iterator[Shard | Parsed]) -> Iterator[Shard | Parsed]:
+        """The same shards. The first time, those that show the scheme are parsed here and now."""
+        if self._recognised is not None:
+            return shards
+        opening: list[Parsed] = []
+        sentences = 0
+        while sentences < SENTENCES_FOR_SCHEME and (shard := next(shards, None)):
+            opening.append(shard.parse(self._parsing))
+            self._list(len(opening) - 1, opening[-1].skipped)
+            sentences += len(opening[-1].treebank)
+        if not sentences:
+            raise self._empty()
+        treebank = Treebank.concat(parsed.treebank for parsed in opening)
+        self._recognised = treebank.corpus_scheme or scheme_of_opening(treebank)
+        return chain(opening, shards)
+
+    def _list(self, shard_number: int, skipped: list[InputError]) -> None:
+        if shard_number == self._shards_listed:
+            self._shards_listed += 1
+            self.skipped += skipped
+            for error in skipped:
+                note(f"Skipped {error.file}, line {error.line}: {error.cause}.")
+
+    def _expected_shards(self) -> int | None:
+        """For the progress bar."""
+        if self._kept:
+            return len(self._kept)
+        sizes = [file.plain_size() for source in self._sources if isinstance(source, list) for file in source]
+        return -(-sum(sizes) // self._shard_bytes) if sizes and all(sizes) else None
+
+    def _empty(self) -> InputError:
+        place = self.files[0] if len(self.files) == 1 else None
+        if self.skipped:
+            return InputError("every sentence was skipped, so none is left", "Correct the faults listed above.", place)
+        remedy = "Name a treebank in CoNLL-U, CoNLL-X, NEGRA export, TIGER-XML or labelled brackets."
+        return InputError("the input holds no sentences", remedy, place)
 
 
 def as_corpus(source: Any) -> Corpus:
+    """A corpus as it is, or a corpus of anything that `read` takes."""
     return source if isinstance(source, Corpus) else Corpus(source)
+
+
+def _slices(treebank: Treebank, words: int) -> Iterator[Parsed]:
+    firsts = np.flatnonzero(np.diff(treebank.starts[:-1] // words, prepend=-1))
+    for first, end in zip(firsts, [*firsts[1:], len(treebank)], strict=False):
+        yield Parsed(treebank if len(firsts) == 1 else treebank.take(np.arange(first, end)), [], 0)
+
+
+def _work(
+    function: Callable[[Treebank], Result],
+    parsing: Parsing,
+    scheme: tuple[Scheme, bool],
+    any_scheme: bool,
+    keep: bool,
+    shard: Shard | Parsed,
+) -> tuple[list[Result], list[InputError], Parsed | None]:
+    """Parse a shard and apply the function, unless every sentence was skipped."""
+    parsed = shard.parse(parsing)
+    treebank = replace(parsed.treebank, corpus_scheme=scheme)
+    if not any_scheme:
+        refuse_other_schemes(treebank)
+    return [function(treebank)] if len(treebank) else [], parsed.skipped, parsed if keep else None
+
+
+def _on_threads(work: Callable[[Item], Result], items: Iterable[Item]) -> Iterator[Result]:
+    cores = pl.thread_pool_size()
+    with ThreadPoolExecutor(cores) as threads:
+        yield from _in_order(work, items, threads, cores + 1)
+
+
+def _in_order(
+    work: Callable[[Item], Result], items: Iterable[Item], executor: Executor, in_flight: int
+) -> Iterator[Result]:
+    """Like `executor.map`, but it takes an item only when there is room, and the earliest error comes first."""
+    pending: deque[Future[Result]] = deque()
+    failure = None
+    stream = iter(items)
+    try:
+        while True:
+            try:
+                for item in islice(stream, 0 if failure else in_flight - len(pending)):
+                    pending.append(executor.submit(work, item))
+            except InputError as error:
+                failure = error
+            if not pending:
+                break
+            yield pending.popleft().result()
+    finally:
+        for future in pending:
+            future.cancel()
+    if failure:
+        raise failure

@@ -7,13 +7,13 @@ import gzip
 import lzma
 import os
 import re
-import shutil
 import sys
 import tempfile
 import weakref
 import zlib
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from itertools import repeat, takewhile
 from pathlib import Path
 from typing import IO, Any
 
@@ -42,7 +42,11 @@ class File:
 
     @property
     def suffix(self) -> str:
-        return format_suffix(self.name)
+        return format_suffix(self.path.name)
+
+    def plain_size(self) -> int:
+        """The size of the content, or 0 where the name says that it is compressed."""
+        return 0 if self.path.suffix in _COMPRESSED else self.path.stat().st_size
 
     def blocks(self, size: int) -> Iterator[bytes]:
         """The content in blocks of about `size` bytes, which end with a whole character in any likely encoding."""
@@ -88,13 +92,13 @@ def format_suffix(name: str) -> str:
 def files_at(source: str | os.PathLike[str]) -> list[File]:
     """The file at a path, the treebank files in a folder, or standard input for "-"."""
     if str(source) == "-":
-        return [_copy_of(sys.stdin.buffer, "standard input")]
+        return [copy_of(sys.stdin.buffer, "standard input")]
     path = Path(source).expanduser()
     try:
         if path.is_dir():
             return _files_in(path)
         with path.open("rb") as stream:
-            return [File(str(path), path, path.parent) if path.is_file() else _copy_of(stream, str(path))]
+            return [File(str(path), path, path.parent) if path.is_file() else copy_of(stream, str(path))]
     except OSError as error:
         raise unreadable(error.filename or path, error) from error
 
@@ -118,16 +122,17 @@ def _visible_files(folder: Path, seen: set[Path]) -> Iterator[Path]:
             yield from _visible_files(path, seen)
 
 
-def _copy_of(stream: IO[bytes], name: str) -> File:
+def copy_of(stream: IO[bytes] | IO[str], name: str) -> File:
     """A stream can be read only once, and a corpus is read more often."""
-    return temporary_file(name, lambda copy: shutil.copyfileobj(stream, copy))
+    blocks = takewhile(bool, map(stream.read, repeat(1 << 20)))
+    return temporary_file(name, (block.encode() if isinstance(block, str) else block for block in blocks))
 
 
-def temporary_file(name: str, fill: Callable[[IO[bytes]], object]) -> File:
+def temporary_file(name: str, blocks: Iterable[bytes], is_conllu: bool = False) -> File:
     """A private file that lasts as long as the object returned."""
-    handle, path = tempfile.mkstemp(prefix="wordorder-")
+    handle, path = tempfile.mkstemp(prefix="wordorder-", suffix=".conllu" if is_conllu else format_suffix(name)[:20])
     file = File(name, Path(path))
     weakref.finalize(file, file.path.unlink, missing_ok=True)
     with os.fdopen(handle, "wb") as stream:
-        fill(stream)
+        stream.writelines(blocks)
     return file

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -80,9 +81,19 @@ def cut_passages(
             yield Passage(format, header, data, sentences, lines, [Origin(0, file, line)])
         line += lines
         if len(rest) > limits.BYTES_PER_SENTENCE:
-            cause = f"no sentence ends within the {limits.BYTES_PER_SENTENCE >> 20} MB after this line"
-            raise InputError(cause, "Check that the file is a treebank, and how its sentences end.", file, line)
+            raise endless_sentence(file, line)
         block = following
+
+
+def endless_sentence(file: str, line: int) -> InputError:
+    """The error for more text than any sentence takes."""
+    cause = f"no sentence ends within the {limits.BYTES_PER_SENTENCE >> 20} MB after this line"
+    return InputError(cause, "Check that the file is a treebank, and how its sentences end.", file, line)
+
+
+def line_numbers(data: bytes, offsets: Sequence[int]) -> list[int]:
+    """The line, from 0, that holds each of these bytes."""
+    return list(accumulate(data.count(b"\n", begin, end) for begin, end in pairwise([0, *offsets])))
 
 
 def joined(passages: Sequence[Passage]) -> Passage:

@@ -5,23 +5,42 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import groupby
+from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from wordorder.errors import InputError
-from wordorder.treebank.formats import conllu
-from wordorder.treebank.passages import Passage, joined
+from wordorder.treebank.formats import brackets, conllu, negra, tiger
+from wordorder.treebank.passages import Fault, Passage, joined
+from wordorder.treebank.phrases.conversion import convert
+from wordorder.treebank.phrases.forest import Forest
+from wordorder.treebank.phrases.head_rules import HeadRules, load_head_rules
+from wordorder.treebank.surface import sentence_texts
 from wordorder.treebank.table import Treebank
+
+_PHRASE_READERS = {"negra": negra.parse, "tiger": tiger.parse, "brackets": brackets.parse}
+_LONGER_THAN_ANY_FRAGMENTS = 200
 
 
 @dataclass(frozen=True)
 class Parsing:
-    """How passages are parsed."""
+    """How passages are parsed. Without head rules of the user's, the built-in ones apply."""
 
-    skip_invalid: bool = False
-    head_rules: None = None
-    trees: bool = True
+    skip_invalid: bool
+    head_rules: HeadRules | None
+    trees: bool
+
+
+class Parsed(NamedTuple):
+    """A shard's sound sentences, an error for each that was skipped, and the bytes that they took."""
+
+    treebank: Treebank
+    skipped: list[InputError]
+    size: int
+
+    def parse(self, _: Parsing) -> Parsed:
+        return self
 
 
 @dataclass(frozen=True)
@@ -31,12 +50,7 @@ class Shard:
     passages: Sequence[Passage]
     sentences_before: int
 
-    @property
-    def size(self) -> int:
-        return sum(len(passage.data) for passage in self.passages)
-
-    def parse(self, parsing: Parsing) -> tuple[Treebank, list[InputError]]:
-        """The sound sentences, and an error for each that was skipped."""
+    def parse(self, parsing: Parsing) -> Parsed:
         parts, skipped, before = [], [], self.sentences_before
         for _, alike in groupby(self.passages, lambda passage: (passage.format, passage.header)):
             passage = joined(list(alike))
@@ -44,7 +58,7 @@ class Shard:
             parts.append(treebank)
             skipped += errors
             before += passage.sentences
-        return Treebank.concat(parts), skipped
+        return Parsed(Treebank.concat(parts), skipped, sum(len(passage.data) for passage in self.passages))
 
 
 def shards_of(passages: Iterable[Passage], size: int, before: int = 0) -> Iterator[Shard]:
@@ -55,7 +69,7 @@ def shards_of(passages: Iterable[Passage], size: int, before: int = 0) -> Iterat
         if passage.sentences:
             gathered.append(passage)
             filled += len(passage.data)
-        if 2 * filled >= size:
+        if gathered and filled >= 0.9 * size:
             yield Shard(gathered, before)
             gathered, filled, before = [], 0, before + sum(passage.sentences for passage in gathered)
     if gathered:
@@ -63,7 +77,10 @@ def shards_of(passages: Iterable[Passage], size: int, before: int = 0) -> Iterat
 
 
 def _parse(passage: Passage, before: int, parsing: Parsing) -> tuple[Treebank, list[InputError]]:
-    treebank, faults = conllu.parse(passage, parsing.trees)
+    if passage.format in _PHRASE_READERS:
+        treebank, faults = _converted(passage, parsing)
+    else:
+        treebank, faults = conllu.parse(passage, parsing.trees)
     broken = sorted(faults)
     if broken and not parsing.skip_invalid:
         fault = faults[broken[0]]
@@ -73,7 +90,26 @@ def _parse(passage: Passage, before: int, parsing: Parsing) -> tuple[Treebank, l
     treebank = replace(treebank, sentences=treebank.sentences.with_columns(pl.col("sent_id").fill_null(numbers)))
     if broken:
         treebank = _without(treebank, broken)
+    if len(treebank) and (passage.format in _PHRASE_READERS or passage.header == conllu.CONLL_X):
+        treebank = treebank.with_comments({"sent_id": treebank.sentences["sent_id"], "text": sentence_texts(treebank)})
     return treebank, passage.errors([faults[number] for number in broken])
+
+
+def forest_of(passage: Passage) -> Forest:
+    """The phrase structures of a passage."""
+    if passage.format not in _PHRASE_READERS:
+        remedy = "Name a file in NEGRA export, TIGER-XML or labelled brackets."
+        raise InputError("this file holds dependency trees, not phrases", remedy, passage.origins[0].file)
+    return _PHRASE_READERS[passage.format](passage)
+
+
+def _converted(passage: Passage, parsing: Parsing) -> tuple[Treebank, dict[int, Fault]]:
+    forest = forest_of(passage)
+    beside_others = forest.words.height - forest.sentences.height
+    if parsing.trees and forest.nodes.height == forest.words.height and beside_others > _LONGER_THAN_ANY_FRAGMENTS:
+        cause = "the sentences have no phrases, so there are no trees to read here"
+        raise InputError(cause, "Parse the text first.", *passage.origins[0][1:])
+    return convert(forest, passage, parsing.head_rules or load_head_rules()), forest.faults.of_sentence
 
 
 def _without(treebank: Treebank, broken: list[int]) -> Treebank:

@@ -21,7 +21,7 @@ from wordorder.treebank.table import Treebank, comment_pattern
 
 SUFFIXES = (".conllu", ".conllup")
 
-_CONLL_X = ("id", "form", "lemma", "CPOSTAG", "xpos", "feats", "head", "deprel", "PHEAD", "PDEPREL")
+CONLL_X = ("id", "form", "lemma", "CPOSTAG", "xpos", "feats", "head", "deprel", "PHEAD", "PDEPREL")
 _UPOS = re.compile(rb"ADJ|ADP|ADV|AUX|C?CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SCONJ|SYM|VERB|X|_")
 _DECLARATION = r"#[ \t]*global\.columns[ \t]*=(.*)"
 _NONWORD_ID = r"^(?<id>[0-9]{1,9})(?:-(?<last>[1-9][0-9]{0,8})|\.(?<decimal>[1-9][0-9]{0,8}))$"
@@ -30,7 +30,7 @@ _PARSE_IT = "Parse the text first, or name a file that has trees"
 
 def passages(blocks: Iterable[bytes], file: str, opening: bytes, named_conllu: bool) -> Iterator[Passage]:
     """Cut a file whose text begins with `opening`."""
-    columns = _declared_columns(opening, file) or (CONLLU if named_conllu or not _is_conll_x(opening) else _CONLL_X)
+    columns = _declared_columns(opening, file) or (CONLLU if named_conllu or not _is_conll_x(opening) else CONLL_X)
     return cut_passages(blocks, file, "conllu", columns, partial(cut, columns))
 
 
@@ -49,7 +49,7 @@ def _column_names(declaration: str) -> tuple[str, ...]:
 
 def _is_conll_x(opening: bytes) -> bool:
     """CoNLL-X has no sentence ids or ranges, and shows itself by its own coarse tags or by a number in column 9."""
-    rows = [row for line in opening.split(b"\n") if len(row := line.split(b"\t")) >= len(_CONLL_X)]
+    rows = [row for line in opening.split(b"\n") if len(row := line.split(b"\t")) >= len(CONLL_X)]
     if re.search(rb"(?m)^(?:# *(?:sent_id|text) *=|\d+[-.]\d+\t)", opening) or any(b"=" in row[9] for row in rows):
         return False
     return any(row[8].isdigit() for row in rows) or 2 * sum(not _UPOS.fullmatch(row[3]) for row in rows) > len(rows)
@@ -149,7 +149,7 @@ def _words(
         pl.lit("_", kind).alias(name) for name, kind in WORDS.items() if name not in (*cells.columns, "id", "head")
     ]
     words = cells.with_columns(*absent, id=ids, head=heads.clip(min=NO_HEAD))
-    if lines.columns == _CONLL_X:
+    if lines.columns == CONLL_X:
         fine, coarse = pl.col("xpos"), pl.col("CPOSTAG").cast(pl.Categorical)
         words = words.with_columns(pl.when(fine != "_").then(fine).otherwise(coarse))
     return words.select(*WORDS, *(words[name] for name in lines.columns if name not in WORDS))

@@ -1,21 +1,62 @@
-"""Telling a file's format from the way it begins."""
+"""Telling a file's format from the way it begins, or failing that from its name."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
+from pathlib import Path
 
+from wordorder.errors import InputError
 from wordorder.text import LIKELY, UNICODE, as_utf8
+from wordorder.treebank import limits
 from wordorder.treebank.files import File
-from wordorder.treebank.formats import conllu
-from wordorder.treebank.passages import Passage
+from wordorder.treebank.formats import brackets, conllu, negra, tiger
+from wordorder.treebank.passages import Passage, cut_passages
 
 _OPENING = 1 << 16
+_MARKS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
 
 
-def passages_of(file: File, encoding: str | None, size: int) -> Iterator[Passage]:
-    """A file's sentences, in passages of about `size` bytes."""
-    named_conllu = file.suffix in conllu.SUFFIXES
-    blocks = as_utf8(file.blocks(size), encoding, file.name, UNICODE if named_conllu else LIKELY)
-    first = next(blocks, b"")
-    return conllu.passages(chain([first], blocks), file.name, first[:_OPENING], named_conllu)
+def passages_of(files: Iterable[File], encoding: str | None, size: int) -> Iterator[Passage]:
+    """The sentences of one file or folder, in passages of about `size` bytes. A linked file is read once."""
+    seen: set[Path] = set()
+
+    def once(file: File, linked_from: tuple[Path, ...] = ()) -> Iterator[Passage]:
+        path = file.path.resolve()
+        if path in linked_from or len(linked_from) > limits.LINKED_FILES_DEEP:
+            cause = f"subcorpus links lead here in a circle, or through more than {limits.LINKED_FILES_DEEP} files"
+            raise InputError(cause, "Take out the link.", file.name)
+        if path in seen:
+            return
+        seen.add(path)
+        opening, blocks = _peek(file.blocks(size))
+        if not opening.lstrip(_MARKS_AND_SPACE).startswith(b"<"):
+            yield from _text_passages(blocks, file, encoding)
+            return
+        blocks = as_utf8(blocks, encoding, file.name) if encoding else blocks
+        yield from tiger.passages(blocks, file, encoding and "utf-8", size, lambda to: once(to, (*linked_from, path)))
+
+    for file in files:
+        yield from once(file)
+
+
+def _text_passages(blocks: Iterator[bytes], file: File, encoding: str | None) -> Iterator[Passage]:
+    named_conllu = file.suffix in conllu.SUFFIXES  # that format is Unicode, so other bytes are damage
+    opening, blocks = _peek(as_utf8(blocks, encoding, file.name, UNICODE if named_conllu else LIKELY))
+    if negra.OPENING.search(opening):
+        return cut_passages(blocks, file.name, "negra", (), negra.cut)
+    if brackets.OPENING.match(opening) or (file.suffix in brackets.SUFFIXES and b"\t" not in opening):
+        return cut_passages(blocks, file.name, "brackets", (), brackets.cut)
+    if file.suffix in negra.SUFFIXES:
+        return cut_passages(blocks, file.name, "negra", (), negra.cut)
+    return conllu.passages(blocks, file.name, opening, named_conllu)
+
+
+def _peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:
+    """The first bytes, and all the blocks."""
+    read: list[bytes] = []
+    opening = b""
+    while len(opening) < _OPENING and (block := next(blocks, None)) is not None:
+        read.append(block)
+        opening += block[:_OPENING]
+    return opening[:_OPENING], chain(read, blocks)

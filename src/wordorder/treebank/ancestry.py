@@ -1,0 +1,46 @@
+"""Questions about forests, answered for all nodes at once in as many steps as the depth has binary digits.
+
+A forest is an array of parents. Its last entry is one more node, above all roots, which is its own parent.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Nodes = NDArray[Any]
+
+
+def _doublings(parent: Nodes) -> Iterator[Nodes]:
+    """Each node's ancestor 1, 2, 4, ... steps up, for as long as any step leads somewhere new."""
+    for _ in range(len(parent).bit_length() + 1):
+        yield parent
+        further = parent[parent]
+        if np.array_equal(further, parent):
+            return
+        parent = further
+
+
+def chain_ends(step: Nodes) -> Nodes:
+    """Where repeating a step leads each node: to a node that steps to itself, or onto a cycle."""
+    for reached in _doublings(step):
+        step = reached
+    return step
+
+
+def on_cycle(parent: Nodes) -> NDArray[np.bool_]:
+    """Which nodes are their own ancestors."""
+    found = np.zeros(len(parent), np.bool_)
+    found[chain_ends(parent)] = True
+    return found[:-1]
+
+
+def over_subtrees(parent: Nodes, values: Nodes, combine: np.ufunc) -> Nodes:
+    """Each node's value combined with those of all nodes below it, by np.add, np.minimum or np.maximum."""
+    totals = np.append(values, 0).astype(np.int64)
+    for above in _doublings(parent):
+        combine.at(totals, above[:-1], totals[:-1].copy())
+    return totals[:-1]

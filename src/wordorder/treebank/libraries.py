@@ -1,0 +1,118 @@
+"""Sentences that other libraries hold, as CoNLL-U text. They are known by their classes' names, never imported."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from typing import Any
+
+import polars as pl
+
+from wordorder.errors import InputError
+from wordorder.treebank.columns import CONLLU
+
+_LINE_BREAKS = r"[\t\r\n]"
+
+
+def library_of(source: object) -> str | None:
+    """The library whose sentences or table this is, if it is one that we know."""
+    packages = (kind.__module__.partition(".")[0] for kind in type(source).__mro__)
+    return next((package for package in packages if package in _WRITERS), None)
+
+
+def as_conllu(library: str, source: Any) -> Iterable[str]:
+    """The text of each sentence in a library's sentence, document or table."""
+    try:
+        yield from _WRITERS[library](source)
+    except (AttributeError, TypeError) as error:
+        cause = f"this {type(source).__name__} of {library} is not a sentence, a document or a table of words"
+        raise InputError(cause, "Pass whole sentences.") from error
+
+
+def _sentence(rows: Iterable[Iterable[object]], comments: Iterable[str] = ()) -> str:
+    def cell(value: object) -> str:
+        return "_" if value is None else re.sub(_LINE_BREAKS, " ", str(value)) or "_"
+
+    lines = [*(f"#{cell(comment)}" for comment in comments), *("\t".join(map(cell, row)) for row in rows)]
+    return "\n".join(lines) + "\n\n"
+
+
+def _multiword(first: int, last: int, form: str, misc: object) -> list[object]:
+    return [f"{first}-{last}", form, *[None] * 7, misc]
+
+
+def _conllu(source: Any) -> Iterator[str]:
+    if not hasattr(source, "serialize"):
+        for sentence in source:
+            yield from _conllu(sentence)
+    elif hasattr(source, "to_list"):
+        yield from _conllu(source.to_list())
+    else:
+        source = source.copy()
+        source.metadata = {key: value for key, value in source.metadata.items() if key != "global.columns"}
+        source[:] = [{name: token.get(name) for name in CONLLU} for token in source]
+        yield source.serialize()
+
+
+def _udapi(source: Any) -> Iterator[str]:
+    for root in getattr(source, "trees", [source]):
+        rows = []
+        for node in sorted([*root.descendants, *root.empty_nodes], key=lambda node: node.ord):
+            if (token := node.multiword_token) and token.words[0] is node:
+                rows.append(_multiword(node.ord, token.words[-1].ord, token.form, token.misc))
+            head = None if node.is_empty() else node.parent.ord
+            tags = [node.form, node.lemma, node.upos, node.xpos, node.feats]
+            rows.append([node.ord, *tags, head, node.deprel, node.raw_deps, node.misc])
+        known = [f" {key} = {value}" for key, value in (("sent_id", root.sent_id), ("text", root.text)) if value]
+        yield _sentence(rows, known + [line for line in root.comment.split("\n") if line and line[0] != "$"])
+
+
+def _spacy(source: Any) -> Iterator[str]:
+    """spaCy keeps extra white space as tokens. They are no words, and their dependents go to the word above."""
+    parsed = source.doc.has_annotation("DEP")
+    for sentence in source.sents if parsed and source is source.doc else [source]:
+        words = [token for token in sentence if not token.is_space]
+        ids = {token.i: number for number, token in enumerate(words, 1)}
+        rows = []
+        for token in words:
+            head = next((ids[above.i] for above in token.ancestors if above.i in ids), 0)
+            joined = not token.whitespace_ and token.i + 1 in ids
+            tags = [token.text, token.lemma_, token.pos_, token.tag_, token.morph]
+            tree = [head, token.dep_ if head else "root"] if parsed else [None, None]
+            rows.append([ids[token.i], *tags, *tree, None, "SpaceAfter=No" if joined else None])
+        if rows:
+            yield _sentence(rows, [f" text = {' '.join(sentence.text.split())}"])
+
+
+def _stanza(source: Any) -> Iterator[str]:
+    for sentence in getattr(source, "sentences", [source]):
+        yield f"{sentence:C}\n\n"
+
+
+def _polars(source: Any) -> Iterator[str]:
+    """A table with a row per word. Sentences end where `sentence` or `sent_id` changes, or `id` starts again."""
+    table = source.lazy().collect()
+    table = table.rename({name: name.lower() for name in table.columns if name.lower() in CONLLU})
+    keys = [name for name in ("sentence", "sent_id") if name in table]
+    if "form" not in table or not (keys or "id" in table) or any(kind.is_nested() for kind in table.dtypes):
+        cause = f"this table has the columns {', '.join(table.columns)}"
+        raise InputError(cause, "It needs form, head, deprel, and id or sentence, each with plain values.")
+    columns = sorted((name for name in table.columns if name not in keys), key=lambda name: name != "id")
+    whole = table.with_columns(
+        pl.col(name).cast(pl.Int64, strict=False)
+        for name in ("id", "head")
+        if name in table and table[name].dtype.is_float()
+    )
+    cells = pl.col(columns).cast(pl.String).str.replace_all(_LINE_BREAKS, " ").replace("", None).fill_null("_")
+    line = pl.concat_str(cells, separator="\t")
+    if keys:
+        comment = pl.format("# sent_id = {}\n", "sent_id").fill_null("") if "sent_id" in keys else pl.lit("")
+        opens = pl.struct(keys).rle_id().is_first_distinct()
+        line = pl.when(opens).then("\n" + comment + line).otherwise(line)
+    yield f"# global.columns = {' '.join('_'.join(name.split()) for name in columns)}\n"
+    yield whole.select(line.str.join("\n")).item()
+
+
+_WRITERS: dict[str, Callable[[Any], Iterator[str]]] = {
+    "conllu": _conllu, "udapi": _udapi, "spacy": _spacy, "stanza": _stanza, "polars": _polars,
+}  # fmt: skip

@@ -1,0 +1,1 @@
+"""Phrase structures, crossing branches included, and their conversion to dependencies."""
