@@ -12,12 +12,14 @@ import tempfile
 import weakref
 import zlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from dataclasses import dataclass
 from itertools import repeat, takewhile
 from pathlib import Path
 from typing import IO, Any
 
 from wordorder.errors import InputError
+from wordorder.progress import note
 from wordorder.text import unreadable
 from wordorder.treebank import limits
 
@@ -28,6 +30,8 @@ SUFFIXES = (
 
 _COMPRESSED = (".gz", ".bz2", ".xz")
 _OPENERS: dict[bytes, Callable[[IO[bytes]], Any]] = {b"\x1f\x8b": gzip.open, b"BZh": bz2.open, b"\xfd7zXZ": lzma.open}
+_UNRELEASED = "not-to-release"  # where a UD repository keeps second copies of its sentences
+_TREEBANK_LINE = re.compile(rb"(?m)^(?:1(?:\t[^\t\n]+){9}|#BOS |\( ?\([A-Z])")
 _ARCHIVE = re.compile(rb"PK\x03\x04|.{257}ustar(?:\x00|  \x00)", re.DOTALL)
 
 
@@ -46,7 +50,7 @@ class File:
 
     def plain_size(self) -> int:
         """The size of the content, or 0 where the name says that it is compressed."""
-        return 0 if self.path.suffix in _COMPRESSED else self.path.stat().st_size
+        return self.path.stat().st_size if self.path.suffix not in _COMPRESSED and self.path.exists() else 0
 
     def blocks(self, size: int) -> Iterator[bytes]:
         """The content in blocks of about `size` bytes, which end with a whole character in any likely encoding."""
@@ -104,21 +108,32 @@ def files_at(source: str | os.PathLike[str]) -> list[File]:
 
 
 def _files_in(folder: Path) -> list[File]:
-    found = [path for path in _visible_files(folder, set()) if format_suffix(path.name) in SUFFIXES]
+    found = []
+    for path in _visible_files(folder, set()):
+        if format_suffix(path.name) in SUFFIXES:
+            found.append(File(str(path), path, folder, in_folder=True))
+        elif _looks_like_treebank(path):
+            note(f"{path} is left out, because its ending is not that of a treebank. Name it to have it read.")
     if not found:
         remedy = f"Name the files themselves, or give them one of the endings {', '.join(SUFFIXES)}."
         raise InputError("this folder holds no treebank files", remedy, folder)
-    return [File(str(path), path, folder, in_folder=True) for path in found]
+    return found
+
+
+def _looks_like_treebank(path: Path) -> bool:
+    with suppress(OSError, InputError):
+        return bool(_TREEBANK_LINE.search(next(File(str(path), path).blocks(1 << 14), b"")))
+    return False
 
 
 def _visible_files(folder: Path, seen: set[Path]) -> Iterator[Path]:
     seen.add(folder.resolve())
     for path in sorted(folder.iterdir()):
-        if path.name.startswith("."):
+        if path.name.startswith((".", "~$")) or path.name == _UNRELEASED:
             continue
-        if not path.is_dir():
+        if path.is_file() or not path.exists():
             yield path
-        elif path.resolve() not in seen:
+        elif path.is_dir() and path.resolve() not in seen:
             yield from _visible_files(path, seen)
 
 

@@ -6,27 +6,35 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
 if TYPE_CHECKING:
     from wordorder.treebank.table import Treebank
 
 
+def multiword_rows(treebank: Treebank) -> NDArray[np.int64]:
+    """The row of each multiword token's first word."""
+    tokens = treebank.nonwords.filter(pl.col("last") > 0)
+    return treebank.starts[tokens["sentence"].to_numpy()] + tokens["id"].to_numpy() - 1
+
+
 def surface_tokens(treebank: Treebank) -> pl.DataFrame:
     """The words as written: a multiword token stands in the `row` of its first word, and the others are left out."""
-    tokens = treebank.nonwords.filter(pl.col("last") > 0)
-    rows = treebank.starts[tokens["sentence"].to_numpy()] + tokens["id"].to_numpy() - 1
-    words = treebank.words.select("sentence", pl.col("form").cast(pl.String), "misc").with_row_index("row")
+    words = treebank.words.select("sentence", "form", "misc").with_row_index("row")
+    tokens, rows = treebank.nonwords.filter(pl.col("last") > 0), multiword_rows(treebank)
     if tokens.is_empty():
         return words
-    written = np.ones(words.height, np.bool_)
-    written[treebank.multiword_pairs()[:, 1]] = False
-    return words.with_columns(words[name].scatter(rows, tokens[name]) for name in ("form", "misc")).filter(written)
+    source = np.arange(words.height)
+    source[rows] = words.height + np.arange(len(rows))
+    tokens = tokens.select(pl.Series("row", rows), *words.columns[1:]).cast(words.schema)
+    return pl.concat([words, tokens])[np.delete(source, treebank.multiword_pairs()[:, 1])]
 
 
 def sentence_texts(treebank: Treebank) -> pl.Series:
     """The tokens of each sentence, with a space after each that MISC does not deny one."""
     joined = pl.col("misc").str.contains(r"(?:^|\|)SpaceAfter=No(?:\||$)")
-    spaced = pl.when(joined).then("form").otherwise(pl.col("form") + " ")
+    form = pl.col("form").cast(pl.String)
+    spaced = pl.when(joined).then(form).otherwise(form + " ")
     tokens = surface_tokens(treebank).select(pl.col("sentence").set_sorted(), text=spaced)
     texts = tokens.group_by("sentence", maintain_order=True).agg(pl.col("text").str.join(""))
     return texts["text"].str.strip_suffix(" ")

@@ -14,8 +14,9 @@ from numpy.typing import ArrayLike, NDArray
 
 from wordorder.output import PathLike, writing
 from wordorder.treebank.columns import WORDS, with_item
+from wordorder.treebank.reordering import reordered
 from wordorder.treebank.scheme import Scheme, recognise_scheme, scheme_named
-from wordorder.treebank.surface import sentence_texts
+from wordorder.treebank.surface import multiword_rows, sentence_texts
 from wordorder.treebank.writing import conllu_bytes
 
 Values = pl.Series | Sequence[Any] | NDArray[Any]
@@ -97,9 +98,16 @@ class Treebank:
     def multiword_pairs(self) -> NDArray[np.int64]:
         """Pairs of word rows, shape (n, 2), that follow each other inside one multiword token."""
         tokens = self.nonwords.filter(pl.col("last") > 0)
-        first = self.starts[tokens["sentence"].to_numpy()] + tokens["id"].to_numpy() - 1
-        left = spans(first, (tokens["last"] - tokens["id"]).to_numpy())
+        left = spans(multiword_rows(self), (tokens["last"] - tokens["id"]).to_numpy())
         return np.column_stack([left, left + 1])
+
+    def reordered(self, order: ArrayLike) -> Treebank:
+        """The same trees with the word of row `order[i]` in row i. No word may leave its sentence.
+
+        Ids, heads, DEPS, empty nodes and `# text` follow. A multiword token whose words part is dissolved.
+        Spacing and the first capital are worked out afresh, without regard to the old order.
+        """
+        return reordered(self, order)
 
     def with_misc(self, values: Mapping[str, Values]) -> Treebank:
         """Set MISC items, given a value per word for each key. None or "" removes the item."""
@@ -116,6 +124,8 @@ class Treebank:
             old, comments = rf"(?m)^#[ \t]*{re.escape(key)}[ \t]*=.*\n", pl.col("comments")
             marked = comments.str.replace(old, "\0").str.replace_all(old, "").str.split_exact("\0", 1).struct
             sentences = sentences.with_columns(comments=marked[0] + line + marked[1].fill_null(""))
+        if "sent_id" in values:
+            sentences = sentences.with_columns(sent_id=pl.coalesce(_strings(values["sent_id"]), "sent_id"))
         return replace(self, sentences=sentences)
 
     def comment(self, key: str) -> pl.Series:
