@@ -63,7 +63,7 @@ class GrammarFile:
 
 def _laid_out(value: Any, indent: bytes) -> bytes:
     flat = msgspec.json.format(msgspec.json.encode(value), indent=0)
-    if not isinstance(value, dict | list | tuple) or len(flat) <= _LINE_WIDTH:
+    if not isinstance(value, dict | list | tuple) or len(flat) <= _LINE_WIDTH or _is_row_of_numbers(value):
         return flat
     inner = indent + b"  "
     if isinstance(value, dict):
@@ -71,3 +71,7 @@ def _laid_out(value: Any, indent: bytes) -> bytes:
     else:
         items = [_laid_out(item, inner) for item in value]
     return flat[:1] + b"\n" + inner + (b",\n" + inner).join(items) + b"\n" + indent + flat[-1:]
+
+
+def _is_row_of_numbers(value: Any) -> bool:
+    return not isinstance(value, dict) and all(isinstance(item, int | float) for item in value)

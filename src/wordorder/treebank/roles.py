@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 
 import numpy as np
 import polars as pl
@@ -36,13 +35,18 @@ def lemma() -> pl.Expr:
 
 def value_of(items: pl.Expr, key: str) -> pl.Expr:
     """The value of a key in a FEATS or MISC string, or null."""
-    return items.str.extract(rf"(?:^|\|){re.escape(key)}=([^|]*)")
+    return items.str.extract(rf"(?:^|\|){pl.escape_regex(key)}=([^|]*)")
 
 
 def has_role(words: pl.DataFrame, scheme: Scheme, role: Role) -> NDArray[np.bool_]:
     """For each word, whether the scheme gives it the role."""
+    return passes_any(words, scheme, scheme.roles.get(role, ()))
+
+
+def passes_any(words: pl.DataFrame, scheme: Scheme, tests: Iterable[RoleTest]) -> NDArray[np.bool_]:
+    """For each word, whether it passes one of the tests."""
     found = np.zeros(words.height, np.bool_)
-    for test in scheme.roles.get(role, ()):
+    for test in tests:
         found |= _passes(words, scheme, test)
     return found
 

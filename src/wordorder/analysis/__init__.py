@@ -1,0 +1,1 @@
+"""Applying a grammar to ordered trees: fields, zones and violations."""

@@ -1,0 +1,1 @@
+"""Word-order domains: climbing, the members of each domain, and their classes."""

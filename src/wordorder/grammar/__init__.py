@@ -1,0 +1,1 @@
+"""A field grammar as plain immutable values. Nothing here imports a heavy library."""

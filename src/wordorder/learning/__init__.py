@@ -1,0 +1,1 @@
+"""Learning a field grammar from a treebank."""

@@ -1,0 +1,123 @@
+"""Dependency trees as integer arrays, without their punctuation: what the compiled tree walks work on."""
+
+from __future__ import annotations
+
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from wordorder.kernels import Flags, Ints, kernel
+from wordorder.treebank.roles import has_role, lemma
+from wordorder.treebank.scheme import Role, Scheme
+from wordorder.treebank.table import Treebank
+
+NO_NODE = -1
+
+
+class Trees:
+    """The nodes of a treebank, numbered through all sentences in surface order.
+
+    Every word is a node, except punctuation that governs no other word. Where a sentence has several roots, the
+    one with most words below it governs the others, so that each sentence is one tree.
+
+    Attributes:
+        rows: each node's row in `treebank.words`.
+        starts: each sentence's first node, and the number of nodes at the end.
+        parent: each node's governor, or `NO_NODE`.
+    """
+
+    def __init__(self, treebank: Treebank, scheme: Scheme | None = None) -> None:
+        self.treebank = treebank
+        self.scheme = scheme or treebank.scheme
+        words = treebank.words
+        heads = words["head"].to_numpy()
+        first_row = np.repeat(treebank.starts[:-1], np.diff(treebank.starts))
+        above = np.where(heads > 0, first_row + heads - 1, NO_NODE).astype(np.int32)
+        is_word = ~has_role(words, self.scheme, "punctuation")
+        words_below = sum_below(above, top_down_order(above), is_word.astype(np.int32))
+        is_node = words_below > 0
+        _join_roots(words, above, words_below)
+        nodes_before = np.concatenate(([0], np.cumsum(is_node))).astype(np.int32)
+        self.rows: Ints = np.flatnonzero(is_node).astype(np.int32)
+        self.starts: Ints = nodes_before[treebank.starts]
+        governors = above[self.rows]
+        self.parent: Ints = np.where(governors >= 0, nodes_before[governors], NO_NODE).astype(np.int32)
+        self._is_node = is_node
+        self._roles: dict[Role, Flags] = {}
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    @cached_property
+    def words(self) -> pl.DataFrame:
+        """The word table, a row per node."""
+        return self.treebank.words.filter(self._is_node)
+
+    @cached_property
+    def sentence(self) -> Ints:
+        """Each node's sentence."""
+        return np.repeat(np.arange(len(self.starts) - 1, dtype=np.int32), np.diff(self.starts))
+
+    @cached_property
+    def top_down(self) -> Ints:
+        """The nodes, each after its governor; a sentence's nodes keep their stretch of the array."""
+        return top_down_order(self.parent)
+
+    @cached_property
+    def weight(self) -> Ints:
+        """The number of nodes in each node's phrase."""
+        return sum_below(self.parent, self.top_down, np.ones(len(self), np.int32))
+
+    def has_role(self, role: Role) -> Flags:
+        """For each node, whether the scheme gives it the role."""
+        if role not in self._roles:
+            self._roles[role] = has_role(self.words, self.scheme, role)
+        return self._roles[role]
+
+    def has_dependent(self, chosen: Flags) -> Flags:
+        """For each node, whether it directly governs one of the chosen nodes."""
+        found = np.zeros(len(self) + 1, np.bool_)
+        found[self.parent[chosen]] = True  # roots mark the spare last entry
+        return found[:-1]
+
+
+def _join_roots(words: pl.DataFrame, above: Ints, words_below: Ints) -> None:
+    roots = np.flatnonzero((above == NO_NODE) & (words_below > 0))
+    sentences = words["sentence"].to_numpy()[roots]
+    if (sentences[1:] != sentences[:-1]).all():
+        return
+    table = words[roots].select("sentence", lemma(), pl.col("deprel").cast(pl.String), row=roots)
+    table = table.with_columns(size=-words_below[roots])
+    main = table.select(pl.col("row").sort_by("size", "lemma", "deprel").first().over("sentence"))["row"].to_numpy()
+    above[roots] = np.where(main == roots, NO_NODE, main)
+
+
+@kernel
+def top_down_order(parent: Ints) -> Ints:
+    """The nodes of a forest, each after its parent."""
+    order = np.empty(len(parent), np.int32)
+    seen = np.zeros(len(parent), np.int32)
+    filled = 0
+    for start in range(len(parent)):
+        node, unseen = start, 0
+        while node != NO_NODE and seen[node] == 0:
+            seen[node] = 1
+            unseen += 1
+            node = parent[node]
+        node = start
+        for step in range(unseen):
+            order[filled + unseen - 1 - step] = node
+            node = parent[node]
+        filled += unseen
+    return order
+
+
+@kernel
+def sum_below(parent: Ints, top_down: Ints, values: Ints) -> Ints:
+    """Add to each node's value, in place, the values of all nodes below it."""
+    for index in range(len(top_down) - 1, -1, -1):
+        node = top_down[index]
+        if parent[node] != NO_NODE:
+            values[parent[node]] += values[node]
+    return values
