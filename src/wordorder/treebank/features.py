@@ -51,7 +51,7 @@ class Features:
     (by a complementiser, by wh, or no), `adposition`, `complementiser` and `auxiliary` (their lemma), `definite`, `wh`,
     `weight`, and `with.REL` (whether it has such a dependent).
 
-    Of the context: `above` (the governor's part of speech).
+    Of the context: `above` (the governor's part of speech) and `root` (for finite verbs, yes or no).
     """
 
     def __init__(self, trees: Trees) -> None:
@@ -125,6 +125,9 @@ class Features:
                 return self._introduced()
             case "definite":
                 return _first_of(ABSENT, yes=self._determined("definite"), no=self._determined("indefinite"))
+            case "root":
+                finite = trees.has_role("finite")
+                return _first_of(ABSENT, yes=finite & (trees.parent == NO_NODE), no=finite)
             case "wh":
                 return _first_of("no", yes=self.is_wh)
             case "weight":

@@ -1,0 +1,51 @@
+"""A whole field grammar, and its file."""
+
+from __future__ import annotations
+
+from typing import Literal
+
+import msgspec
+
+from wordorder import storage
+from wordorder.grammar.preferences import Preferences
+from wordorder.grammar.rules import Count, Rules, Value
+from wordorder.grammar.settings import Settings
+
+KIND = "fields"
+SMALL_CORPUS_WORDS = 5_000
+
+
+class Source(Value, frozen=True):
+    """The size of the corpus, without punctuation. Classes, examples and preferences come from the sampled words."""
+
+    sentences: Count
+    words: Count
+    sampled_words: Count
+
+    @property
+    def is_small(self) -> bool:
+        return self.words < SMALL_CORPUS_WORDS
+
+
+class PinReport(Value, frozen=True):
+    """A hand-written rule, with the corpus's verdict on it and the first sentences that contradict it."""
+
+    rule: str
+    obeyed: Count
+    broken: Count
+    counterexamples: tuple[str, ...] = ()
+
+
+class FieldGrammar(msgspec.Struct, frozen=True, kw_only=True):
+    """Hard rules and soft preferences, with what they were learned from and how."""
+
+    scheme: Literal["ud", "tiger", "other"]
+    source: Source
+    settings: Settings
+    pins: tuple[PinReport, ...] = ()
+    rules: Rules
+    preferences: Preferences | None = None
+
+    def to_bytes(self) -> bytes:
+        """The content of its file."""
+        return storage.encode(KIND, self)

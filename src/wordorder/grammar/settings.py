@@ -1,0 +1,43 @@
+"""The settings of the learner. A grammar file records all of them."""
+
+from __future__ import annotations
+
+from typing import Annotated, Literal
+
+import msgspec
+
+Percentage = Annotated[float, msgspec.Meta(ge=0, le=100)]
+AtLeastOne = Annotated[int, msgspec.Meta(ge=1)]
+
+
+class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=True):
+    """How to learn. docs/settings.md explains each setting; the thesis's own names stand in the comments."""
+
+    preset: str = "default"
+
+    classes: Literal["manual", "trees", "evidence"] = "evidence"  # "trees" is dectree
+    head_features: tuple[str, ...] = ("category", "finite")
+    dependent_features: tuple[str, ...] = ("base",)
+    features: tuple[str, ...] = ()
+    extra_features: tuple[str, ...] = ()
+    descriptions: Annotated[int, msgspec.Meta(ge=1, le=1000)] = 40
+    adapt_threshold: AtLeastOne = 10  # adaptthresh
+    adapt_factor: Percentage = 95  # adaptfactor
+    rule_reliability: Annotated[float, msgspec.Meta(gt=0, le=1)] = 0.7  # decthresh
+    split_on_failure: bool = False  # split
+
+    edges: Literal["thresholds", "statistical"] = "statistical"
+    strictness: Annotated[float, msgspec.Meta(gt=0, le=1000)] = 1.0
+    edge_threshold: AtLeastOne = 2  # edgethresh
+    edge_factor: Percentage = 95  # edgefactor
+    head_splitting: bool = True  # uniqueHead
+    align: Literal["left", "head"] = "left"
+    cardinality: bool = True
+
+    climbing: bool = True  # climb
+    forced_climbing: bool = True
+    barriers: bool = True
+
+    preferences: bool = True
+    sample_words: Annotated[int, msgspec.Meta(ge=100)] = 300_000
+    seed: Annotated[int, msgspec.Meta(ge=0, le=2**32)] = 0

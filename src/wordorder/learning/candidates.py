@@ -1,0 +1,74 @@
+"""The features that automatic feature selection may choose from, as one matrix."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from wordorder.grammar.settings import Settings
+from wordorder.kernels import Flags, Floats, Ints, Longs
+from wordorder.treebank.features import ABSENT, WITH, Features
+
+_OF_WORDS = ("pos", "base", "rel", "category", "finite", "introduced", "wh", "definite")
+_OF_DEPENDENTS = ("weight",)
+_LEXICAL = ("lemma", "adposition", "complementiser", "auxiliary", "xpos")
+_OF_HEADS = ("above",)
+# These tell of spelling and of the annotators' afterthoughts, or count on the order of the words.
+_NO_MORPHOLOGY = ("Typo", "ExtPos")
+
+LEAST_OCCURRENCES = 3
+MOST_VALUES = 1000
+COMMON_RELATIONS = 20
+OPEN_LEMMAS = True
+
+
+class Candidates(NamedTuple):
+    """`codes[node, feature]` is a value's number among all features' values. A feature's first value is `ABSENT`.
+
+    Attributes:
+        starts: each feature's first value.
+        cost: for each feature, a handicap in nats, so that of two that explain as much the plainer one wins.
+    """
+
+    names: list[str]
+    values: list[str]
+    starts: Longs
+    codes: Ints
+    cost: Floats
+    value_cost: Floats
+    for_heads: Flags
+    for_dependents: Flags
+
+
+def candidates(features: Features, settings: Settings) -> Candidates:
+    """The features that the settings name, or else all that there are. A rare value counts as absent."""
+    names = list(dict.fromkeys([*(settings.features or _all_features(features)), *settings.extra_features]))
+    values: list[str] = []
+    starts = [0]
+    codes = np.empty((len(features.trees), len(names)), np.int32)
+    for column, name in enumerate(names):
+        feature = features[name]
+        counts = np.bincount(feature.codes, minlength=len(feature.values))
+        frequent = np.argsort(-counts, kind="stable")[:MOST_VALUES]
+        kept = np.sort(frequent[(counts[frequent] >= LEAST_OCCURRENCES) & (frequent > 0)])
+        numbers = np.full(len(counts), len(values), np.int32)
+        numbers[kept] += np.arange(1, len(kept) + 1, dtype=np.int32)
+        codes[:, column] = numbers[feature.codes]
+        values += [ABSENT, *(feature.values[code] for code in kept)]
+        starts.append(len(values))
+    sizes = np.diff(starts)
+    cost = np.log(sizes) + np.arange(len(names)) / len(names) + [name.startswith(WITH) for name in names]
+    for_heads = ~np.isin(names, _OF_DEPENDENTS)
+    value_cost = np.ones(len(values))
+    return Candidates(names, values, np.array(starts), codes, cost, value_cost, for_heads, ~np.isin(names, _OF_HEADS))
+
+
+def _all_features(features: Features) -> list[str]:
+    base = features["base"]
+    counts = np.bincount(base.codes[features.trees.parent >= 0], minlength=len(base.values))
+    common = [
+        base.values[code] for code in np.argsort(-counts, kind="stable")[:COMMON_RELATIONS] if code and counts[code]
+    ]
+    morphology = [name for name in features.morphology() if name not in _NO_MORPHOLOGY]
+    return [*_OF_WORDS, *_OF_DEPENDENTS, *_OF_HEADS, *morphology, *_LEXICAL, *(WITH + relation for relation in common)]

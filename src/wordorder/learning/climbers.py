@@ -1,0 +1,112 @@
+"""What may climb, through what, to where (TDG's `blocks`), and what always climbs."""
+
+from __future__ import annotations
+
+from collections import Counter
+
+import numpy as np
+
+from wordorder.domains.climbing import climb
+from wordorder.domains.members import Domains
+from wordorder.grammar.rules import Climber, ForcedClimb
+from wordorder.learning.manual_classes import combinations
+from wordorder.treebank.features import Feature, Features
+
+LEAST_RATE = 0.002
+PRIOR_CASES = 100
+FORCED_SHARE = 0.08
+FORCED_CASES = 10
+FORCED_RELATION_SHARE = 0.02
+
+Climbs = Counter[tuple[str, str, str]]
+"""Counts of ("under", relation, its governor's), ("through", relation, a phrase it left) and ("to", relation, category)."""
+
+
+def forced_climbs(features: Features) -> tuple[ForcedClimb, ...]:
+    """Verbs below verbs whose phrases are so often broken up that they form a cluster with one domain."""
+    trees = features.trees
+    parent, base, introduced = trees.parent, features["base"], features["introduced"]
+    climbed = climb(parent)[1] > 0
+    verbal = features["category"].where("clause", "verb")
+    in_cluster = features["category"].where("verb") & (parent >= 0) & verbal[parent] & (trees.weight > 1)
+    in_cluster &= ~trees.has_role("conjunct")
+    broken = trees.has_dependent(climbed)
+    rules = []
+    nodes = np.flatnonzero(in_cluster)
+    firsts, kinds = combinations([base.codes[nodes], introduced.codes[nodes]], len(nodes))
+    for kind, first in enumerate(nodes[firsts]):
+        sources = np.zeros(len(trees) + 1, np.bool_)
+        sources[nodes[kinds == kind]] = True
+        phrases, cases = int(sources.sum()), int(broken[sources[:-1]].sum())
+        if cases >= max(FORCED_CASES, FORCED_SHARE * phrases):
+            below = sources[parent]
+            seen, left = (
+                np.bincount(base.codes[chosen], minlength=len(base.values)) for chosen in (below, below & climbed)
+            )
+            relations = tuple(base.values[code] for code in np.flatnonzero(left > FORCED_RELATION_SHARE * seen))
+            above = tuple(features["above"].values[code] for code in np.unique(features["above"].codes[sources[:-1]]))
+            own = {
+                name: (features[name].values[features[name].codes[first]],)
+                for name in ("base", "category", "introduced")
+            }
+            rules.append(ForcedClimb(own | {"above": above}, relations, phrases, cases))
+    return tuple(rules)
+
+
+def count_climbs(features: Features, domains: Domains) -> Climbs:
+    """Count the occasions to climb, and the climbs."""
+    base, parent = features["base"], domains.parent
+    climbs: Climbs = Counter()
+
+    def count(what: str, nodes: np.ndarray, feature: Feature, others: np.ndarray) -> None:
+        cells = np.bincount(base.codes[nodes].astype(np.int64) * len(feature.values) + feature.codes[others])
+        for cell in np.flatnonzero(cells):
+            row, column = divmod(cell, len(feature.values))
+            climbs[what, base.values[row], feature.values[column]] += int(cells[cell])
+
+    nodes = np.flatnonzero((parent >= 0) & (parent[parent] >= 0))
+    count("under", nodes, base, parent[nodes])
+    nodes = np.flatnonzero(domains.distance)
+    count("to", nodes, features["category"], domains.landing[nodes])
+    passed = parent[nodes]
+    while len(nodes):
+        count("through", nodes, base, passed)
+        going_on = parent[passed] != domains.landing[nodes]
+        nodes, passed = nodes[going_on], parent[passed][going_on]
+    return climbs
+
+
+def climbers(climbs: Climbs, strictness: float) -> tuple[Climber, ...]:
+    """The climbs that are likely enough to be permitted.
+
+    The rate at which a relation leaves a kind of phrase backs off to the product of how often that relation climbs and
+    how often that phrase lets go, and both back off to the language's rate.
+    """
+    relations = sorted({name for what, *names in climbs for name in names[: 1 if what == "to" else 2]})
+    categories = sorted({category for what, _, category in climbs if what == "to"})
+    under, through, to = (
+        np.array([[climbs[what, row, column] for column in columns] for row in relations]).reshape(
+            len(relations), len(columns)
+        )
+        for what, columns in (("under", relations), ("through", relations), ("to", categories))
+    )
+    if not through.any():
+        return ()
+    overall = through.sum() / under.sum()
+    leaving, letting_go = (
+        (through.sum(axis) + PRIOR_CASES * overall) / (under.sum(axis) + PRIOR_CASES) for axis in (1, 0)
+    )
+    rate = (through + PRIOR_CASES * np.outer(leaving, letting_go) / overall) / (under + PRIOR_CASES)
+    may_pass = rate >= LEAST_RATE * strictness
+    landing = (to + 3 * to.sum(axis=0) / to.sum()) / (to.sum(axis=1, keepdims=True) + 3)
+    may_land = landing >= 0.03 * min(strictness, 5)
+    return tuple(
+        Climber(
+            relation,
+            int(under[row].sum()),
+            int(to[row].sum()),
+            {relations[column]: int(through[row, column]) for column in np.flatnonzero(may_pass[row])},
+            {categories[column]: int(to[row, column]) for column in np.flatnonzero(may_land[row])},
+        )
+        for row, relation in enumerate(relations)
+    )

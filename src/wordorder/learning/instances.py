@@ -1,0 +1,35 @@
+"""The precedence pair instances of a sample, which automatic feature selection works on."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from wordorder.analysis.matching import Matching
+from wordorder.analysis.tables import AppliedRules, CompiledRules
+from wordorder.domains.members import domains_of
+from wordorder.grammar.rules import Description, ForcedClimb, Rules
+from wordorder.kernels import Longs
+from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE
+from wordorder.treebank.features import Features
+from wordorder.treebank.table import spans
+
+REACH = 20  # members further apart in a long list say nothing new, and would make the work quadratic
+
+
+def matched(
+    descriptions: Sequence[Description], forced: tuple[ForcedClimb, ...], features: Features, climbing: bool
+) -> Matching:
+    """The sample's domains under descriptions that may have classes but no rules yet."""
+    applied = AppliedRules(CompiledRules(Rules(tuple(descriptions), forced)), features)
+    return Matching(applied, domains_of(applied.parent, climbing))
+
+
+def pair_instances(matching: Matching) -> tuple[Longs, Longs, Longs]:
+    """For each two members of a domain: the earlier, the later, and their part of the precedence table."""
+    members = np.arange(len(matching.of_member))
+    following = np.minimum(matching.domains.starts[matching.of_member + 1] - members - 1, REACH)
+    earlier, later = np.repeat(members, following), spans(members + 1, following)
+    anchor = matching.anchors[matching.of_member[earlier]]
+    return earlier, later, np.where(later < anchor, BOTH_BEFORE, np.where(earlier > anchor, BOTH_AFTER, ACROSS))

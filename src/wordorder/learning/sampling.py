@@ -1,0 +1,56 @@
+"""A repeatable sample of a corpus that does not depend on how the corpus is cut into shards."""
+
+from __future__ import annotations
+
+import numpy as np
+import polars as pl
+from numpy.typing import NDArray
+
+from wordorder.treebank.roles import per_value
+from wordorder.treebank.table import Treebank
+
+Keys = NDArray[np.uint64]
+
+
+def sentence_keys(treebank: Treebank, seed: int) -> Keys:
+    """A random-looking number for each sentence, the same for equal words in equal trees."""
+    words = treebank.words
+    hashed = {name: per_value(words[name], lambda value: value.hash(seed)) for name in ("form", "deprel")}
+    per_word = words.select("id", "head", **hashed).select(pl.struct(pl.all()).hash(seed)).to_series().to_numpy()
+    return np.add.reduceat(per_word, treebank.starts[:-1])
+
+
+class Sample:
+    """The distinct sentences with the smallest keys, up to a number of words, in corpus order."""
+
+    def __init__(self, most_words: int) -> None:
+        self._most_words = most_words
+        self._parts: list[Treebank] = []
+        self._keys: Keys = np.empty(0, np.uint64)
+        self._ceiling = np.iinfo(np.uint64).max
+
+    def offer(self, shard: Treebank, keys: Keys) -> None:
+        """Consider the next shard's sentences."""
+        firsts = np.sort(np.unique(keys, return_index=True)[1])
+        wanted = firsts[(keys[firsts] <= self._ceiling) & ~np.isin(keys[firsts], self._keys)]
+        if len(wanted):
+            self._parts.append(shard if len(wanted) == len(shard) else shard.take(wanted))
+            self._keys = np.append(self._keys, keys[wanted])
+        if sum(part.words.height for part in self._parts) > 2 * self._most_words:
+            self._trim()
+
+    def treebank(self) -> Treebank:
+        """The sample of everything offered."""
+        self._trim()
+        return self._parts[0]
+
+    def _trim(self) -> None:
+        whole = Treebank.concat(self._parts)
+        if whole.words.height > self._most_words:
+            by_key = np.argsort(self._keys)
+            fitting = max(1, int(np.searchsorted(np.cumsum(np.diff(whole.starts)[by_key]), self._most_words, "right")))
+            if fitting < len(by_key):
+                self._ceiling = int(self._keys[by_key[fitting]]) - 1
+                kept = np.sort(by_key[:fitting])
+                whole, self._keys = whole.take(kept), self._keys[kept]
+        self._parts = [whole]
