@@ -103,8 +103,13 @@ class Grammar(msgspec.Struct, Printable, frozen=True):
     def from_ranking(cls, *strata: str | Sequence[str]) -> Self:
         """A strict ranking from the top down; each stratum is a constraint, or several that are freely ranked."""
         groups = [[stratum] if isinstance(stratum, str) else stratum for stratum in strata]
-        values = (100.0 - _STRATUM_DISTANCE * depth for depth, group in enumerate(groups) for _ in group)
-        return cls(tuple(name for group in groups for name in group), tuple(values), noise=0.0)
+        depths = [depth for depth, group in enumerate(groups) for _ in group]
+        return cls.from_depths([name for group in groups for name in group], depths)
+
+    @classmethod
+    def from_depths(cls, constraints: Sequence[str], depths: Sequence[int]) -> Self:
+        """A strict ranking, given each constraint's stratum from 0 at the top."""
+        return cls(tuple(constraints), tuple(100.0 - _STRATUM_DISTANCE * depth for depth in depths), noise=0.0)
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
@@ -136,6 +141,11 @@ class Grammar(msgspec.Struct, Printable, frozen=True):
         for name, value in self.by_name.items():
             strata.setdefault(value, []).append(name)
         return list(strata.values())
+
+    @property
+    def ranking(self) -> str:
+        """The strata on one line: A >> {B, C}."""
+        return " >> ".join(map(braced, self.strata))
 
     @property
     def learning_curve(self) -> Table:
@@ -177,7 +187,7 @@ class Grammar(msgspec.Struct, Printable, frozen=True):
         rows: dict[str, list[Cell]] = {name: [name, value] for name, value in self.by_name.items()}
         notes = []
         if is_ranking and not self.noise:
-            notes.append(" >> ".join(map(braced, self.strata)))
+            notes.append(self.ranking)
         if len(self.runs) > 1:
             columns += ["mean", "sd", "min", "max"]
             for name, *ends in zip(self.constraints, *(run.values for run in self.runs), strict=True):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import accumulate, chain
 from typing import Any, Self
 
@@ -17,7 +18,10 @@ from wordorder.ot.tables import Printable, Table, counted
 from wordorder.ot.updates import Marks
 
 MOST_CONSTRAINTS = 5_000
+MOST_MARKS = 500_000_000
 LARGEST_NUMBER = 1e15
+
+Datum = tuple[str, float, Sequence[int] | Longs]
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +34,7 @@ class Data:
     parses: Longs
 
     @classmethod
-    def of(cls, data: Iterable[tuple[str, float, Sequence[int]]]) -> Self:
+    def of(cls, data: Iterable[Datum]) -> Self:
         """From triples (form, frequency, rows). Those that were never observed are left out."""
         data = list(data)
         if not all(0 <= frequency <= LARGEST_NUMBER for _, frequency, _ in data):
@@ -55,10 +59,6 @@ class Data:
         """The parses of one datum."""
         return self.parses[self.starts[datum] : self.starts[datum + 1]]
 
-    def take(self, data: Iterable[int]) -> Self:
-        """Only these data."""
-        return self.of((self.forms[datum], self.frequencies[datum], self.rows(datum).tolist()) for datum in data)
-
 
 @dataclass(frozen=True, eq=False, repr=False)
 class Tableaux(Printable):
@@ -79,11 +79,7 @@ class Tableaux(Printable):
     short_names: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        if not 0 < len(self.constraints) <= MOST_CONSTRAINTS:
-            raise InputError(f"tableaux need 1 to {MOST_CONSTRAINTS:,} constraints, not {len(self.constraints):,}")
-        if len(set(self.constraints)) < len(self.constraints):
-            twice = next(name for name in self.constraints if self.constraints.count(name) > 1)
-            raise InputError(f"two constraints are named {twice!r}", "Rename one.")
+        check_constraints(self.constraints)
         if len(self.inputs) == 0 or len(self.starts) != len(self.inputs) + 1 or np.any(np.diff(self.starts) < 1):
             raise InputError("tableaux need at least one input, and each input at least one candidate")
         size = int(self.starts[-1])
@@ -117,7 +113,7 @@ class Tableaux(Printable):
             [f"input {tableau + 1}" for tableau in range(len(blocks))] if inputs is None else list(map(str, inputs)),
             np.array([0, *accumulate(sizes)], np.int64),
             list(map(str, _joined(candidates, sizes, "label"))),
-            np.concatenate(blocks),
+            np.ascontiguousarray(np.concatenate(blocks)),
             Data.of([]),
             None if overt is None else list(map(str, _joined(overt, sizes, "overt form"))),
         )
@@ -171,14 +167,51 @@ class Tableaux(Printable):
         names = self.short_names if constraint in set(self.short_names) - set(self.constraints) else self.constraints
         return names.index(chosen(constraint, names, "constraint"))
 
+    @cached_property
+    def readings(self) -> tuple[Longs, Longs]:
+        """A reading is the parses of a datum within one tableau: their starts in `data.parses`, and each datum's."""
+        opens = np.diff(self.tableau_of(self.data.parses), prepend=-1, append=-1) != 0
+        opens[self.data.starts] = True
+        starts = np.flatnonzero(opens)
+        return starts, np.searchsorted(starts, self.data.starts)
+
+    @cached_property
+    def homes(self) -> Longs:
+        """The tableau of each datum, or -1 where its parses lie in several."""
+        return np.where(np.diff(self.readings[1]) == 1, self.tableau_of(self.data.parses[self.data.starts[:-1]]), -1)
+
+    def require_data(self) -> None:
+        """Raise if nothing was observed."""
+        if not len(self.data):
+            raise InputError("the tableaux come without data", "Give the winners a frequency, or add a file of data.")
+
+    def describe(self, datum: int) -> str:
+        """A datum in words."""
+        return f"'{self.data.forms[datum]}'" + (f" for '{self.source(datum)}'" if self.homes[datum] >= 0 else "")
+
+    def source(self, datum: int) -> str | None:
+        """A datum's input, unless it may have several."""
+        return self.input_of(self.data.rows(datum)[0]) if self.homes[datum] >= 0 else None
+
+    def input_of(self, row: int) -> str:
+        """A candidate's input."""
+        return self.inputs[int(self.tableau_of(row))]
+
+    def with_data(self, data: Iterable[Datum]) -> Self:
+        """The tableaux with other data, as triples (form, frequency, rows)."""
+        return replace(self, data=Data.of(data))
+
+    def with_only(self, data: Iterable[int]) -> Self:
+        """The tableaux with only these of their data."""
+        return self.with_data((self.data.forms[at], self.data.frequencies[at], self.data.rows(at)) for at in data)
+
     def with_frequencies(self, frequencies: ArrayLike) -> Self:
         """The tableaux with a frequency for each row as their data. Parses of one overt form add theirs up."""
         counts = np.asarray(frequencies, np.float64)
         if self.overt is None:
-            data = Data.of((self.candidates[row], counts[row], [row]) for row in np.flatnonzero(counts).tolist())
-            return replace(self, data=data)
+            return self.with_data((self.candidates[row], counts[row], [row]) for row in np.flatnonzero(counts).tolist())
         groups = (group for tableau in range(len(self)) for group in self.parses(tableau).items())
-        return replace(self, data=Data.of((form, counts[rows].sum(), rows) for form, rows in groups))
+        return self.with_data((form, counts[rows].sum(), rows) for form, rows in groups)
 
     def parses(self, tableau: int) -> dict[str, list[int]]:
         """The rows of each overt form of one tableau."""
@@ -217,6 +250,17 @@ class Tableaux(Printable):
         columns = zip(*labels.values(), plain(self.row_frequencies()), plain(self.marks), strict=True)
         rows = [(*cells, *marks) for *cells, marks in columns]
         return [Table(", ".join(sizes), [*labels, "frequency", *self.constraints], rows)]
+
+
+def check_constraints(names: Sequence[str]) -> None:
+    """Raise unless these can be the constraints of tableaux."""
+    if not 0 < len(names) <= MOST_CONSTRAINTS:
+        raise InputError(f"tableaux need 1 to {MOST_CONSTRAINTS:,} constraints, not {len(names):,}")
+    if "" in names:
+        raise InputError(f"constraint {names.index('') + 1} has no name", "Name it, or remove its column.")
+    if len(set(names)) < len(names):
+        twice = next(name for name in names if names.count(name) > 1)
+        raise InputError(f"two constraints are named {twice!r}", "Rename one.")
 
 
 def compact(marks: ArrayLike) -> Marks:

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING
 
+import msgspec
 from rich.cells import cell_len
 
 from wordorder import markup
@@ -56,6 +57,19 @@ class Printable:
         """All tables as LaTeX `tabular` environments."""
         return "\n\n".join(map(_as_latex, self.tables()))
 
+    def to_json(self, **more: object) -> str:
+        """All tables as JSON, each row an object, beside any further members."""
+        tables = [
+            {
+                "title": table.title,
+                "rows": [dict(zip(names, row, strict=True)) for row in table.rows],
+                "notes": table.notes,
+            }
+            for table in self.tables()
+            for names in [distinct(table.columns)]
+        ]
+        return msgspec.json.encode(more | {"tables": tables}).decode()
+
     def __str__(self) -> str:
         return "\n\n".join(_as_text(table.shortened()) for table in self.tables())
 
@@ -79,6 +93,10 @@ class Table(Printable):
 
     def tables(self) -> Sequence[Table]:
         return [self]
+
+    def noting(self, *notes: str) -> Table:
+        """The table with more notes."""
+        return replace(self, notes=[*self.notes, *notes])
 
     def shortened(self) -> Table:
         """The table with no more rows than one wants to see unasked."""

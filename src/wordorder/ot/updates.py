@@ -8,7 +8,8 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from wordorder.kernels import Floats, Longs, kernel
+from wordorder.kernels import Floats, Longs
+from wordorder.ot.compiling import lean_kernel
 
 Marks = NDArray[Any]
 
@@ -26,14 +27,14 @@ RULES = {
 _TIE_BREAKING_NOISE = 1e-9
 
 
-@kernel
+@lean_kernel
 def add_noise(values: Floats, noise: float, rng: Generator, noisy: Floats) -> None:
     """Fill `noisy` with the values, each plus a Gaussian draw of its own."""
     for constraint in range(len(values)):
         noisy[constraint] = values[constraint] + noise * rng.standard_normal()
 
 
-@kernel
+@lean_kernel
 def rank(values: Floats, order: Longs) -> None:
     """Fill `order` with the constraints from the highest value down; of equal ones, the earlier comes first."""
     for place in range(len(values)):
@@ -48,20 +49,20 @@ def rank(values: Floats, order: Longs) -> None:
         order[place] = constraint
 
 
-@kernel
+@lean_kernel
 def noisy_ranking(values: Floats, noise: float, rng: Generator, noisy: Floats, order: Longs) -> None:
     """Draw the ranking of one evaluation into `noisy` and `order`. Without noise, equal values fall in random order."""
     add_noise(values, max(noise, _TIE_BREAKING_NOISE), rng, noisy)
     rank(noisy, order)
 
 
-@kernel
+@lean_kernel
 def step_size(plasticity: float, spreading: float, rng: Generator) -> float:
     """The size of one update."""
     return plasticity * (1.0 + spreading * rng.standard_normal())
 
 
-@kernel
+@lean_kernel
 def update(rule: int, values: Floats, order: Longs, target: Marks, learner: Marks, step: float, weighted: bool) -> None:
     """Move the values after an error, given the marks of the target and of the learner's own winner.
 
@@ -94,7 +95,7 @@ def update(rule: int, values: Floats, order: Longs, target: Marks, learner: Mark
                 values[constraint] = pivot - step
 
 
-@kernel
+@lean_kernel
 def _shares(rule: int, rising: int, falling: int, falling_above: int) -> tuple[float, float, int]:
     """The share of a step by which a constraint rises, that by which one falls, and how many fall, from the top."""
     if rule == SYMMETRIC:

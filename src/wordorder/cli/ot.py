@@ -1,0 +1,303 @@
+"""`wordorder ot`: learn, predict and explain with tableaux, list their typology, and convert their files."""
+
+from __future__ import annotations
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any, Literal
+
+import typer
+
+from wordorder.cli.options import Output, Seed
+from wordorder.errors import InputError
+from wordorder.output import refuse_overwriting, write_text
+from wordorder.progress import note
+
+if TYPE_CHECKING:
+    from wordorder.ot import Tableaux
+    from wordorder.ot.tables import Printable
+
+app = typer.Typer()
+commands = typer.Typer(no_args_is_help=True, help="Optimality Theory, Harmonic Grammar and MaxEnt on any tableaux.")
+app.add_typer(commands, name="ot")
+
+_READING, _GRADUAL, _MAXENT = "Reading files", "Gradual learners", "The maxent learner"
+_FORMATS_BY_SUFFIX = {".json": "json", ".csv": "csv", ".html": "html", ".tex": "latex", ".dot": "dot", ".gv": "dot"}
+
+Files = Annotated[
+    list[Path],
+    typer.Argument(metavar="TABLEAUX [DATA]", help="Files of Praat, OTSoft, maxent.ot or hgR; - is standard input."),
+]
+Format = Annotated[
+    Literal["text", "json", "csv", "html", "latex"] | None, typer.Option(help="Text, unless the output's name tells.")
+]
+Fix = Annotated[
+    list[str] | None, typer.Option(metavar="'A >> B'|FILE", help="A fixed ranking, or OTSoft's table of them.")
+]
+Noise = Annotated[float | None, typer.Option(min=0, help="Evaluation noise; 2, and 0 for MaxEnt or a strict ranking.")]
+PoolTies = Annotated[bool, typer.Option("--pool-ties", help="Without noise, add up equal constraints as Praat does.")]
+PoolRepeats = Annotated[
+    bool,
+    typer.Option(
+        "--pool-repeats",
+        help="One tableau for an input, repeated rows and all, as in maxent.ot.",
+        rich_help_panel=_READING,
+    ),
+]
+Column = Annotated[int | None, typer.Option(help="The column of a Distributions file.", rich_help_panel=_READING)]
+Encoding = Annotated[str | None, typer.Option(help="The files' text encoding.", rich_help_panel=_READING)]
+
+
+def _gradual(text: str) -> Any:
+    return typer.Option(help=text, rich_help_panel=_GRADUAL)
+
+
+def _maxent(text: str, *names: str) -> Any:
+    return typer.Option(*names, help=text, rich_help_panel=_MAXENT)
+
+
+@commands.command()
+def learn(
+    files: Files,
+    learner: Annotated[Literal["gla", "maxent", "rcd", "edcd"], typer.Option(help="The algorithm.")] = "gla",
+    output: Annotated[
+        Path | None, typer.Option("--output", "-o", help="Store the grammar; for Praat if it ends in .OTGrammar.")
+    ] = None,
+    format: Annotated[Literal["text", "json", "csv", "html", "latex"], typer.Option(help="How to print it.")] = "text",
+    curve: Annotated[Path | None, typer.Option(help="Write the learning curve here, as CSV.")] = None,
+    steps: Annotated[int | None, typer.Option(min=0, help="Data to learn from (400,000), or most iterations.")] = None,
+    runs: Annotated[int | None, typer.Option(min=1, help="Run this often; gives the best, and the spread.")] = None,
+    seed: Seed = 0,
+    initial: Annotated[
+        str | None, typer.Option(metavar="NUMBER|FILE", help="Start from this value, table of values or grammar.")
+    ] = None,
+    fix: Fix = None,
+    model: Annotated[str | None, _gradual("ot (default), hg, maxent, or another of Praat's; see the manual.")] = None,
+    rule: Annotated[str | None, _gradual("symmetric (default), magri, or another of Praat's; see the manual.")] = None,
+    parsing: Annotated[str | None, _gradual("For hidden structure: eip, rrip, rip, sampled or string.")] = None,
+    samples: Annotated[int | None, _gradual("Parses drawn by sampled (5), or most tries of eip (1,000).")] = None,
+    plasticity: Annotated[float | None, _gradual("The step size of the first stage (1).")] = None,
+    decay: Annotated[float | None, _gradual("The plasticity's factor from stage to stage (0.1).")] = None,
+    stages: Annotated[int | None, _gradual("The number of stages (4).")] = None,
+    spreading: Annotated[float | None, _gradual("The relative standard deviation of a step (0.1).")] = None,
+    gap: Annotated[float | None, _gradual("The distance that fixed rankings keep (0).")] = None,
+    noise: Noise = None,
+    pool_ties: PoolTies = False,
+    mu: Annotated[float | None, _maxent("The mean of the Gaussian prior (0).")] = None,
+    sigma: Annotated[float | None, _maxent("Its standard deviation; without it there is no prior.")] = None,
+    priors: Annotated[Path | None, _maxent("A table of Constraint, Mu and Sigma.")] = None,
+    negative: Annotated[bool, _maxent("Allow weights below 0.", "--negative")] = False,
+    pool_repeats: PoolRepeats = False,
+    column: Column = None,
+    encoding: Encoding = None,
+) -> None:
+    """Learn ranking values or weights from tableaux and their data."""
+    import msgspec
+
+    from wordorder import ot
+    from wordorder.ot.tables import Report
+
+    inputs = [*files, *filter(None, [priors, initial]), *(fix or [])]
+    for path in (output, curve):
+        refuse_overwriting(path, inputs)
+    if output and curve and output.resolve() == curve.resolve():
+        raise InputError("the grammar and the curve would go to the same file", "Give each its own.", output)
+    tableaux = _read(files, pool_repeats, column, encoding)
+    options: dict[str, Any] = {
+        "steps": steps, "runs": runs, "model": model, "rule": rule, "parsing": parsing, "samples": samples,
+        "plasticity": plasticity, "decay": decay, "stages": stages, "spreading": spreading, "gap": gap, "noise": noise,
+        "mu": mu, "sigma": sigma, "pooled": pool_ties or None, "negative": negative or None,
+        "initial": initial and _initial(initial, encoding),
+    }  # fmt: skip
+    if priors:
+        for name, values in zip(("mu", "sigma"), ot.read_priors(priors, encoding), strict=True):
+            others = {} if options[name] is None else dict.fromkeys(tableaux.constraints, options[name])
+            options[name] = others | values
+    options = {name: value for name, value in options.items() if value is not None}
+    grammar = ot.learn(tableaux, learner=learner, fixed=_fixed(fix, encoding), seed=seed, **options)
+    if output and output.suffix.lower() == ".otgrammar":
+        ot.write(output, tableaux, grammar)
+    elif output:
+        grammar.save(output)
+    if curve:
+        write_text(curve, grammar.learning_curve.to_csv())
+    fit = ot.predict(grammar, tableaux, seed=seed)
+    record = msgspec.to_builtins(grammar)
+    record |= {"values": dict(zip(grammar.constraints, grammar.values, strict=True)), "strata": grammar.strata}
+    record |= {"log_likelihood": fit.log_likelihood, "accuracy": fit.accuracy}
+    if str(output) != "-":
+        _show(Report([grammar.tables()[0].noting(*fit.summary())]), format, None, inputs, record)
+
+
+@commands.command()
+def predict(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="GRAMMAR [TABLEAUX] [DATA]", help="A Praat grammar has its own tableaux.")
+    ],
+    overt: Annotated[str | None, typer.Option(help="Give the parses of this overt form instead.")] = None,
+    input: Annotated[str | None, typer.Option(help="The input of that form, if it is known.")] = None,
+    noise: Noise = None,
+    pool_ties: PoolTies = False,
+    trials: Annotated[
+        int | None, typer.Option(min=1, help="Evaluations of each input, where they are sampled.")
+    ] = None,
+    seed: Seed = 0,
+    output: Output = None,
+    format: Format = None,
+    pool_repeats: PoolRepeats = False,
+    column: Column = None,
+    encoding: Encoding = None,
+) -> None:
+    """Give each input's winners and output distribution, or the parses of an overt form."""
+    from msgspec.structs import replace
+
+    from wordorder import ot
+
+    if input is not None and overt is None:
+        raise InputError(
+            "--input belongs to --overt", "To see one input's tableau, use `wordorder ot explain --input`."
+        )
+    tableaux = _read(files, pool_repeats, column, encoding)
+    grammar = ot.read_grammar(tableaux)
+    grammar = replace(grammar, noise=grammar.noise if noise is None else noise, pooled=grammar.pooled or pool_ties)
+    if overt is not None:
+        _show(ot.interpret(grammar, tableaux, overt, input, trials=trials, seed=seed), format, output, files)
+        return
+    result = ot.predict(grammar, tableaux, trials=trials, seed=seed)
+    fit = {"log_likelihood": result.log_likelihood, "accuracy": result.accuracy} if len(tableaux.data) else {}
+    _show(result, format, output, files, {"trials": result.trials, **fit})
+
+
+@commands.command()
+def explain(
+    files: Annotated[
+        list[Path], typer.Argument(metavar="[GRAMMAR] TABLEAUX [DATA]", help="Without a grammar, one is learned.")
+    ],
+    input: Annotated[list[str] | None, typer.Option(help="Show the tableau of this input.")] = None,
+    rival: Annotated[str | None, typer.Option(help="Say why the winner beats this candidate.")] = None,
+    show: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SECTION",
+            help="Only these of grammar, tableaux, conflict, bounded, arguments, hasse, constraints, climbing; "
+            "or removal (the fit without each constraint), comparison (of models), or all.",
+        ),
+    ] = None,
+    candidates: Annotated[int, typer.Option(min=2, help="The most candidates to show in a tableau.")] = 20,
+    fix: Fix = None,
+    seed: Seed = 0,
+    output: Output = None,
+    format: Annotated[
+        Literal["text", "json", "csv", "html", "latex", "dot"] | None,
+        typer.Option(help="Text, unless the output's name tells; dot is the Hasse diagram."),
+    ] = None,
+    pool_repeats: PoolRepeats = False,
+    column: Column = None,
+    encoding: Encoding = None,
+) -> None:
+    """Show why winners win, which rankings the data need, and why none fits where none does."""
+    from wordorder import ot
+
+    sections = [name.strip() for names in show or [] for name in names.split(",")]
+    tableaux, fixed = _read(files, pool_repeats, column, encoding), _fixed(fix, encoding)
+    result = ot.explain(
+        tableaux, sections=sections, inputs=input or (), rival=rival, most=candidates, fixed=fixed, seed=seed
+    )
+    _show(result, format, output, [*files, *(fix or [])])
+
+
+@commands.command()
+def typology(
+    tableaux: Annotated[Path, typer.Argument(metavar="TABLEAUX", help="A file of Praat, OTSoft, maxent.ot or hgR.")],
+    fix: Fix = None,
+    overt: Annotated[bool, typer.Option("--overt", help="Tell languages apart by their overt forms only.")] = False,
+    limit: Annotated[int, typer.Option(min=1, help="Refuse a typology of more languages than this.")] = 100_000,
+    output: Output = None,
+    format: Format = None,
+    encoding: Encoding = None,
+) -> None:
+    """List every language that some ranking of the constraints gives."""
+    from wordorder import ot
+
+    result = ot.typology(ot.read(tableaux, encoding=encoding), fixed=_fixed(fix, encoding), overt=overt, limit=limit)
+    _show(result, format, output, [tableaux, *(fix or [])], {"languages": len(result)})
+
+
+@commands.command()
+def convert(
+    files: Files,
+    output: Annotated[
+        list[Path] | None,
+        typer.Option(
+            "--output",
+            "-o",
+            help="One or more files that end in .OTGrammar, .PairDistribution, .Distributions, .txt (OTSoft), "
+            ".csv (maxent.ot), .tsv, .html or .tex.",
+        ),
+    ] = None,
+    format: Annotated[
+        Literal["otgrammar", "pairdistribution", "distributions", "otsoft", "csv", "tsv", "html", "latex"] | None,
+        typer.Option(help="The format, where the output's name does not tell it."),
+    ] = None,
+    pool_repeats: PoolRepeats = False,
+    column: Column = None,
+    encoding: Encoding = None,
+) -> None:
+    """Write tableaux and data in another program's format."""
+    from wordorder import ot
+    from wordorder.ot.files.reading import combined, content_of
+    from wordorder.ot.files.writing import format_of
+
+    outputs = {path: format_of(path, format) for path in output or [Path("-")]}
+    content, *more = (content_of(file, pool_repeats, column, encoding) for file in files)
+    if more or isinstance(content, ot.Grammar):
+        content = combined([content, *more])
+    for path, its_format in outputs.items():
+        ot.write(path, content, format=its_format, inputs=files)
+    if isinstance(content, ot.Tableaux):
+        if len(content.data) and set(outputs.values()) == {"otgrammar"}:
+            note("An OTGrammar holds no frequencies. Add -o NAME.PairDistribution to keep them.")
+        if content.grammar and "otgrammar" not in outputs.values():
+            note("Only an OTGrammar holds ranking values and fixed rankings, so these were not written.")
+
+
+def _read(files: list[Path], pool_repeats: bool, column: int | None, encoding: str | None) -> Tableaux:
+    from wordorder import ot
+
+    return ot.read(*files, pool_repeats=pool_repeats, column=column, encoding=encoding)
+
+
+def _fixed(given: list[str] | None, encoding: str | None) -> list[tuple[str, str]]:
+    from itertools import pairwise
+
+    from wordorder import ot
+
+    chains = (
+        pairwise(map(str.strip, item.split(">>"))) if ">>" in item else ot.read_fixed(item, encoding)
+        for item in given or []
+    )
+    return [pair for pairs in chains for pair in pairs]
+
+
+def _initial(given: str, encoding: str | None) -> object:
+    from wordorder import ot
+
+    try:
+        return float(given)
+    except ValueError:
+        return ot.read_values(given, encoding)
+
+
+def _show(
+    result: Printable, format: str | None, output: Path | None, inputs: Any, record: dict[str, Any] | None = None
+) -> None:
+    """Write a result. Its JSON is the `record` with the tables."""
+    format = format or _FORMATS_BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
+    if format == "json":
+        text = result.to_json(**record or {})
+    elif format == "csv":
+        text = "\n".join(table.to_csv() for table in result.tables() if table.rows)
+    elif hasattr(result, f"to_{format}"):
+        text = getattr(result, f"to_{format}")()
+    else:
+        raise InputError("only `wordorder ot explain` draws a diagram", "Choose another name for the output.", output)
+    write_text(output, text.rstrip("\n") + "\n", inputs)

@@ -1,0 +1,98 @@
+"""The functions of `wordorder.ot`. Each takes tableaux as a path, a frame or `Tableaux`, and a grammar likewise."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+from wordorder.ot import factorial, prediction
+from wordorder.ot.diagnosis import comparison
+from wordorder.ot.diagnosis.climbing import climbing, climbing_remedy
+from wordorder.ot.diagnosis.explanation import Explanation
+from wordorder.ot.diagnosis.tableau import MOST_CANDIDATES
+from wordorder.ot.files.observations import Finder
+from wordorder.ot.files.reading import Source, read, read_grammar
+from wordorder.ot.grammar import Grammar
+from wordorder.ot.learners import Pairs, fixed_columns, run_learner
+from wordorder.ot.tableaux import Tableaux
+from wordorder.ot.tables import Table
+from wordorder.progress import note
+
+
+def learn(tableaux: Source, data: Source = None, *, learner: str = "gla", **options: Any) -> Grammar:
+    """Learn a grammar with "gla", "maxent", "rcd" or "edcd". The options are those of `learners.gla` and so on."""
+    tableaux = read(tableaux, data)
+    grammar = run_learner(tableaux, learner, **options)
+    if unsettled := climbing(grammar, tableaux):
+        names = ", ".join(map(repr, unsettled[:8])) + (", ..." if len(unsettled) > 8 else "")
+        note(f"The values of {names} do not settle. {climbing_remedy(grammar)}")
+    return grammar
+
+
+def predict(
+    grammar: Source, tableaux: Source = None, data: Source = None, *, trials: int | None = None, seed: int = 0
+) -> prediction.Prediction:
+    """Expressive optimisation: each input's winners and output distribution, with their fit to any data."""
+    return prediction.predict(*_with_tableaux(grammar, tableaux, data), trials, seed)
+
+
+def interpret(
+    grammar: Source, tableaux: Source, form: str, input: str | None = None, *, trials: int | None = None, seed: int = 0
+) -> Table:
+    """Interpretive optimisation: the parses of an overt form, of one input or of any, with their probabilities."""
+    grammar, tableaux = _with_tableaux(grammar, tableaux)
+    return prediction.interpret(grammar, tableaux, Finder(tableaux).parses(form, input), trials, seed)
+
+
+def tableau(
+    grammar: Source, tableaux: Source, input: str, *, rival: str | None = None, most: int = MOST_CANDIDATES
+) -> Table:
+    """The tableau of one input with its fatal marks, and why the winner beats the rival or the runner-up."""
+    return explain(tableaux, grammar, inputs=[input], rival=rival, most=most).tables()[0]
+
+
+def explain(
+    tableaux: Source,
+    grammar: Source = None,
+    data: Source = None,
+    *,
+    sections: Sequence[str] = (),
+    inputs: Sequence[str] = (),
+    rival: str | None = None,
+    most: int = MOST_CANDIDATES,
+    fixed: Pairs = (),
+    seed: int = 0,
+) -> Explanation:
+    """The diagnosis of tableaux and their data, under the grammar if there is one."""
+    tableaux = read(grammar, tableaux, data)
+    return Explanation(tableaux, fixed_columns(tableaux, fixed), sections, inputs, rival, most, seed)
+
+
+def typology(
+    tableaux: Source, *, fixed: Pairs = (), overt: bool = False, limit: int = factorial.MOST_LANGUAGES
+) -> factorial.Typology:
+    """The factorial typology. With `overt`, languages that differ only in hidden structure are one."""
+    tableaux = read(tableaux)
+    return factorial.typology(tableaux, fixed_columns(tableaux, fixed), overt, limit)
+
+
+def removal(tableaux: Source, data: Source = None, **options: Any) -> Table:
+    """The loss of fit when each constraint is removed. The options are those of the maxent learner."""
+    return comparison.removal(read(tableaux, data), **options)
+
+
+def compare(
+    tableaux: Source,
+    data: Source = None,
+    *,
+    models: comparison.Models = comparison.USUAL_MODELS,
+    folds: int = 5,
+    seed: int = 0,
+) -> Table:
+    """Models by held-out likelihood and AIC. Each has options of `learn`, and constraints to do "without"."""
+    return comparison.compare(read(tableaux, data), models, folds, seed)
+
+
+def _with_tableaux(grammar: Source, *sources: Source) -> tuple[Grammar, Tableaux]:
+    tableaux = read(grammar, *sources)
+    return read_grammar(tableaux), tableaux

@@ -1,0 +1,53 @@
+"""Values that never settle: the GLA's in cases like Pater's (2008), and MaxEnt weights that have no finite optimum."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from wordorder.ot.grammar import Grammar
+from wordorder.ot.maxent import likelihood
+from wordorder.ot.tableaux import Tableaux
+
+_LARGE_WEIGHT = 5.0
+
+
+def climbing(grammar: Grammar, tableaux: Tableaux) -> list[str]:
+    """The constraints whose values would move on for ever, as far as the grammar's learning shows."""
+    if grammar.settings.get("learner") == "maxent":
+        return [] if "sigma" in grammar.settings else _without_optimum(grammar, tableaux)
+    return _drifting(grammar) if len(grammar.curve) > 4 else []
+
+
+def climbing_remedy(grammar: Grammar) -> str:
+    """What to do about values that do not settle."""
+    if grammar.settings.get("learner") == "maxent":
+        return "Larger weights always fit better; a prior (sigma) keeps them finite."
+    if grammar.settings.get("rule") == "symmetric" and grammar.model == "ot":
+        return "If a strict ranking fits the data, the rule magri finds it; if none does, `explain` shows why."
+    return "The data pull them on for ever; `explain` shows which data conflict."
+
+
+def _drifting(grammar: Grammar) -> list[str]:
+    """Those that move far in the second half of the first stage, and hardly slower than in its first half.
+
+    A value that converges slows down, and later stages only hide a drift by their small steps.
+    """
+    plasticity = grammar.curve[1].plasticity or 1.0
+    stage = np.array([point.values for point in grammar.curve if point.plasticity in (None, plasticity)])
+    early, late = stage[len(stage) // 2] - stage[0], stage[-1] - stage[len(stage) // 2]
+    drifts = (np.abs(late) > 10 * max(grammar.noise, 2 * plasticity)) & (late * np.sign(early) > 0.6 * np.abs(early))
+    return [grammar.constraints[column] for column in np.flatnonzero(drifts)]
+
+
+def _without_optimum(grammar: Grammar, tableaux: Tableaux) -> list[str]:
+    """Large weights that can be doubled, alone or all together, at no loss of likelihood."""
+    weights = np.array(grammar.values)
+    large = np.flatnonzero(np.abs(weights) > _LARGE_WEIGHT).tolist()
+
+    def can_double(columns: list[int]) -> bool:
+        doubled = weights.copy()
+        doubled[columns] *= 2
+        return likelihood(tableaux, doubled)[0] >= (grammar.curve[-1].log_likelihood or 0) - 1e-9
+
+    together = bool(large) and (can_double(large) or can_double(list(range(len(weights)))))
+    return [grammar.constraints[column] for column in large if together or can_double([column])]

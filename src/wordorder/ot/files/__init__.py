@@ -1,0 +1,1 @@
+"""The files of Praat, OTSoft, maxent.ot and their relatives."""

@@ -1,0 +1,167 @@
+"""Rows and numbers from delimited text, as people and spreadsheets save it, and from data frames."""
+
+from __future__ import annotations
+
+import csv
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import Any
+
+from wordorder.errors import InputError
+from wordorder.ot.tableaux import LARGEST_NUMBER
+from wordorder.output import PathLike, as_spreadsheet_text
+
+Row = tuple[int, list[str]]
+
+_DELIMITERS = "\t;,|"
+_SAMPLE_ROWS = 50
+_DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.'’\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
+_THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2}([,.])\d{3}")
+_STARS = re.compile(r"\*+!?\**")
+_WORDS = {"": 0.0, "true": 1.0, "false": 0.0}
+
+
+def number(text: str, comma_locale: bool = False) -> float:
+    """The number that a cell spells; blank is 0, and stars are counted. Raises ValueError with the reason."""
+    text = text.strip().replace("−", "-")
+    if text.lower() in _WORDS:
+        return _WORDS[text.lower()]
+    if _STARS.fullmatch(text):
+        return text.count("*")
+    digits, slash, divisor = text.removesuffix("!").removesuffix("%").rstrip().partition("/")
+    if doubtful := _THOUSANDS_OR_DECIMALS.fullmatch(digits):
+        if doubtful[1] == "," or comma_locale:
+            raise ValueError("could have a thousands separator or decimals")
+    elif grouped := _GROUPED.fullmatch(digits):
+        digits = digits.replace(grouped[1], "")
+    digits = digits.replace(",", ".")
+    if not _DECIMAL.fullmatch(digits) or (slash and not (divisor.isdecimal() and float(divisor))):
+        raise ValueError("is no number")
+    value = float(digits) / float(divisor or 1) / (100 if text.endswith("%") else 1)
+    if not abs(value) <= LARGEST_NUMBER:
+        raise ValueError("is too large")
+    return value
+
+
+def is_number(text: str) -> bool:
+    """Whether a cell spells a number or is blank."""
+    try:
+        number(text)
+    except ValueError:
+        return bool(_THOUSANDS_OR_DECIMALS.fullmatch(text.strip()))
+    return True
+
+
+def label(cell: str) -> str:
+    """A cell's text, without the apostrophe that keeps a spreadsheet from running it."""
+    cell = cell.strip()
+    return cell[1:] if cell.startswith("'") and as_spreadsheet_text(cell[1:]) == cell else cell
+
+
+@dataclass
+class Sheet:
+    """The rows of a table that are not blank, each with its line. `top` holds the first of them, `rest` the others."""
+
+    top: list[Row]
+    rest: Iterator[Row]
+    file: PathLike | None = None
+    comma_locale: bool = False
+
+    def __post_init__(self) -> None:
+        self._numbers: dict[str, float] = {}
+        if not self.top:
+            raise self.error("there is nothing in it", "Give a table with a header and some rows.")
+
+    @classmethod
+    def of_text(cls, text: str, file: PathLike | None) -> Sheet:
+        """The table in delimited text. Its delimiter is the one that splits the most of its first lines."""
+        lines = text.split("\n")
+        if len(lines[0]) == len("sep=;") and lines[0].startswith("sep="):
+            delimiter, lines[0] = lines[0][-1], ""
+        else:
+            sample = [re.sub(r'"[^"\t]*"', "", line) for line in islice(filter(str.strip, lines), _SAMPLE_ROWS)]
+            delimiter = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in sample))
+        rows = _rows(lines, delimiter, file)
+        if delimiter == "\t" and not ('"' in text and _is_quoted(lines)):
+            rows = ((line, content.split("\t")) for line, content in enumerate(lines, 1))
+        return cls._of_rows(rows, file, comma_locale=delimiter == ";")
+
+    @classmethod
+    def of_frame(cls, frame: Any) -> Sheet:
+        """The table in a Polars or pandas frame."""
+        records = frame.iter_rows() if hasattr(frame, "iter_rows") else frame.astype(object).fillna("").to_numpy()
+        cells = (["" if cell is None else str(cell) for cell in record] for record in chain([frame.columns], records))
+        return cls._of_rows(enumerate(cells, 1), "the frame")
+
+    @classmethod
+    def _of_rows(cls, rows: Iterable[Row], file: PathLike | None, comma_locale: bool = False) -> Sheet:
+        filled = (row for row in rows if any(map(str.strip, row[1])) and not _is_comment(row[1]))
+        return cls(list(islice(filled, _SAMPLE_ROWS)), filled, file, comma_locale)
+
+    def rows(self, start: int = 0) -> Iterator[Row]:
+        """The rows from the one at `start` in `top` on. They can be gone through once."""
+        return chain(self.top[start:], self.rest)
+
+    def numbers(self, cells: list[str], what: str, line: int) -> list[float]:
+        """The numbers in these cells."""
+        try:
+            return list(map(self._numbers.__getitem__, cells))
+        except KeyError:
+            for cell in cells:
+                try:
+                    self._numbers[cell] = number(cell, self.comma_locale)
+                except ValueError as error:
+                    remedy = "Write it as a plain number, such as 1234 or 1.5."
+                    raise self.error(f"the {what} {cell.strip()[:40]!r} {error}", remedy, line) from error
+            return self.numbers(cells, what, line)
+
+    def frequency(self, cell: str, line: int) -> float:
+        """The frequency in this cell."""
+        [value] = self.numbers([cell], "frequency", line)
+        if value < 0:
+            raise self.error(f"the frequency {cell.strip()} is negative", "Give a count or a share.", line)
+        return value
+
+    def fitted(self, row: Row, width: int) -> list[str]:
+        """A row's cells, filled up or cut to the width of the header. Nothing may be cut off."""
+        line, cells = row
+        if any(map(str.strip, cells[width:])):
+            remedy = "Name every column in the header, and put quotes round a cell that holds the delimiter."
+            raise self.error(f"this row has {filled_width(cells)} cells, but the header has {width}", remedy, line)
+        return cells[:width] + [""] * (width - len(cells))
+
+    def error(self, cause: str, remedy: str, line: int | None = None) -> InputError:
+        """The error for something in this table."""
+        return InputError(cause, remedy, self.file, line)
+
+
+def filled_width(cells: list[str]) -> int:
+    """The number of cells up to the last that is not blank."""
+    return next((column for column in range(len(cells), 0, -1) if cells[column - 1].strip()), 0)
+
+
+def _is_comment(cells: list[str]) -> bool:
+    return cells[0].startswith("# ") and not any(cell.strip() and is_number(cell) for cell in cells[1:])
+
+
+def _rows(lines: list[str], delimiter: str, file: PathLike | None) -> Iterator[Row]:
+    reader = csv.reader((line + "\n" for line in lines), delimiter=delimiter, strict=True, skipinitialspace=True)
+    line = 1
+    try:
+        for cells in reader:
+            yield line, cells
+            line = reader.line_num + 1
+    except (csv.Error, ValueError) as error:
+        remedy = "Close each quote, and double a quote inside a quoted cell."
+        raise InputError(f"this row cannot be split into cells ({error})", remedy, file, line) from error
+
+
+def _is_quoted(lines: list[str]) -> bool:
+    """Whether the quotes in tab-separated lines are a spreadsheet's. To OTSoft they are part of the labels."""
+    try:
+        return not any("\t" in cell for _, cells in _rows(lines, "\t", None) for cell in cells)
+    except InputError:
+        return False

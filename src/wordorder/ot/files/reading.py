@@ -1,0 +1,117 @@
+"""Reading any file of tableaux, data or a grammar, recognised by its content."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Mapping
+from dataclasses import replace
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from wordorder.errors import InputError
+from wordorder.ot.files.cells import Sheet
+from wordorder.ot.files.observations import Observation, Observations, added
+from wordorder.ot.files.praat import is_praat, read_praat
+from wordorder.ot.files.sheets import read_sheet
+from wordorder.ot.grammar import Grammar
+from wordorder.ot.tableaux import Tableaux
+from wordorder.text import as_utf8, unreadable
+
+Source = Any  # a path, a Polars or pandas frame, tableaux, a grammar, or data as tuples
+Content = Tableaux | Observations | Grammar
+
+LARGEST_FILE = 2 << 30
+
+_NOT_TEXT = {
+    b"ooBinaryFile": ("this is Praat's binary format", 'Open it in Praat and choose "Save as text file".'),
+    b"PK\x03\x04": ("this is a workbook or an archive", "Save the sheet as CSV or as tab-separated text."),
+    b"\xd0\xcf\x11\xe0": ("this is an Excel workbook", "Save the sheet as CSV or as tab-separated text."),
+    b"\x1f\x8b": ("this file is compressed", "Unpack it, or pipe it in and give - as its name."),
+}
+
+
+def read(
+    *sources: Source, pool_repeats: bool = False, column: int | None = None, encoding: str | None = None
+) -> Tableaux:
+    """Tableaux, with the data and the grammar of any further sources in place of their own.
+
+    Data can also be tuples (input, form, frequency), where the input may be None and the frequency left out.
+    """
+    return combined([content_of(source, pool_repeats, column, encoding) for source in sources if source is not None])
+
+
+def combined(contents: list[Content]) -> Tableaux:
+    """The tableaux among the contents, with the data and grammar among them.
+
+    Of two sets of tableaux, the first must be a Praat grammar, which then gives only its values.
+    """
+    sets = [content for content in contents if isinstance(content, Tableaux)]
+    grammars = [content for content in contents if isinstance(content, Grammar)]
+    data = [content for content in contents if isinstance(content, Observations)]
+    if not sets:
+        raise InputError("there are no tableaux here", "Give a file with the candidates and their marks too.")
+    grammars += [earlier.grammar for earlier in sets[:-1] if earlier.grammar]
+    if len(grammars) > 1 or not all(earlier.grammar for earlier in sets[:-1]):
+        remedy = "Give one file of tableaux, and at most one grammar, which comes before it."
+        raise InputError("there are several grammars or sets of tableaux here", remedy)
+    tableaux = sets[-1]
+    if grammars:
+        tableaux = replace(tableaux, grammar=grammars[0].restricted(tableaux.constraints))
+    return added(tableaux, data) if data else tableaux
+
+
+def read_grammar(source: Source) -> Grammar:
+    """The grammar in a file from `Grammar.save`, or in a Praat grammar."""
+    content = content_of(source)
+    grammar = content.grammar if isinstance(content, Tableaux) else content
+    if not isinstance(grammar, Grammar):
+        file = source if isinstance(source, str | PathLike) else None
+        raise InputError("there is no grammar here", "Learn one with `wordorder ot learn -o FILE`.", file)
+    return grammar
+
+
+def content_of(
+    source: Source, pool_repeats: bool = False, column: int | None = None, encoding: str | None = None
+) -> Content:
+    """What one source holds."""
+    if isinstance(source, Content):
+        return source
+    if hasattr(source, "columns"):
+        return read_sheet(Sheet.of_frame(source), pool_repeats)
+    if not isinstance(source, str | PathLike):
+        return _observations(source)
+    text = text_of(source, encoding)
+    if is_praat(text):
+        return read_praat(text, source, column)
+    if is_stored(text):
+        return Grammar.load(source)
+    return read_sheet(Sheet.of_text(text.decode(), source), pool_repeats)
+
+
+def is_stored(text: bytes) -> bool:
+    """Whether the text is a grammar file of wordorder's."""
+    return text[:200].lstrip().startswith(b"{") and b'"format"' in text[:200]
+
+
+def _observations(data: Any) -> Observations:
+    try:
+        tuples = [(*pair, count) for pair, count in data.items()] if isinstance(data, Mapping) else list(data)
+        items = [Observation(None, item) if isinstance(item, str) else Observation(*item) for item in tuples]
+        return Observations([item._replace(form=str(item.form), frequency=float(item.frequency)) for item in items])
+    except (TypeError, ValueError) as error:
+        raise InputError("these are neither tableaux nor data", "Give tuples (input, form, frequency).") from error
+
+
+def text_of(path: str | PathLike[str], encoding: str | None) -> bytes:
+    """A file's text as UTF-8; - is standard input."""
+    try:
+        if Path(path).is_file() and Path(path).stat().st_size > LARGEST_FILE:
+            raise InputError(f"this file is larger than {LARGEST_FILE >> 30} GiB", "Split it.", path)
+        data = sys.stdin.buffer.read() if str(path) == "-" else Path(path).read_bytes()
+    except OSError as error:
+        raise unreadable(path, error) from error
+    for start, (cause, remedy) in _NOT_TEXT.items():
+        if data.startswith(start):
+            raise InputError(cause, remedy, path, 1)
+    return b"".join(as_utf8([data], encoding, path))

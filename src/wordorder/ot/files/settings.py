@@ -1,0 +1,60 @@
+"""A learner's settings from files: priors, initial values and fixed rankings."""
+
+from __future__ import annotations
+
+from wordorder.ot.files.cells import Sheet, filled_width, is_number, label
+from wordorder.ot.files.praat import is_praat
+from wordorder.ot.files.reading import content_of, is_stored, read_grammar, text_of
+from wordorder.ot.grammar import Grammar
+from wordorder.output import PathLike
+
+
+def read_priors(path: PathLike, encoding: str | None = None) -> tuple[dict[str, float], dict[str, float]]:
+    """Each constraint's mean and standard deviation, from maxent.ot's columns Constraint, Mu and Sigma."""
+    rows = _named_numbers(path, encoding, ["mu", "sigma"])
+    return {name: mu for name, (mu, _) in rows.items()}, {name: sigma for name, (_, sigma) in rows.items()}
+
+
+def read_values(path: PathLike, encoding: str | None = None) -> dict[str, float] | Grammar:
+    """Each constraint's value, from a table of names and values or from a grammar."""
+    if is_stored(text := text_of(path, encoding)) or is_praat(text):
+        return read_grammar(content_of(path, encoding=encoding))
+    return {name: value for name, (value,) in _named_numbers(path, encoding, ["value"]).items()}
+
+
+def read_fixed(path: PathLike, encoding: str | None = None) -> list[tuple[str, str]]:
+    """Pairs (higher, lower) from OTSoft's a priori table, where a 1 puts the row's constraint above the column's."""
+    sheet = Sheet.of_text(text_of(path, encoding).decode(), path)
+    start = next((place for place, (_, cells) in enumerate(sheet.top) if filled_width(cells) > 1), 0)
+    line, header = sheet.top[start]
+    names = [label(cell) for cell in header[1 : filled_width(header)]]
+    if len(names) < 2 or all(map(is_number, names)):
+        raise sheet.error("this is no table of fixed rankings", "Name the constraints along both its edges.", line)
+    pairs = []
+    for row in sheet.rows(start + 1):
+        higher, *cells = sheet.fitted(row, len(names) + 1)
+        for lower, value in zip(names, sheet.numbers(cells, "entry", row[0]), strict=True):
+            if value not in (0, 1):
+                raise sheet.error(f"the entry {value:g} is neither 1 nor 0", "Write 1 for a ranking.", row[0])
+            pairs += [(label(higher), lower)] if value else []
+    return pairs
+
+
+def _named_numbers(path: PathLike, encoding: str | None, columns: list[str]) -> dict[str, list[float]]:
+    """Rows of a name and some numbers. Rows above them that hold no number are titles or the header."""
+    sheet = Sheet.of_text(text_of(path, encoding).decode(), path)
+    layout = f"Give a row for each constraint, with its name, {' and '.join(columns)}."
+    rows: dict[str, list[float]] = {}
+    order = list(range(len(columns)))
+    for line, cells in sheet.rows():
+        if not rows and not any(cell.strip() and is_number(cell) for cell in cells[1:]):
+            names = [cell.strip().lower() for cell in cells[1 : filled_width(cells)]]
+            order = [names.index(name) for name in columns] if sorted(names) == columns else order
+            continue
+        name, *cells = sheet.fitted((line, cells), len(columns) + 1)
+        if not all(map(str.strip, [name, *cells])) or label(name) in rows:
+            raise sheet.error("this row has a blank cell or repeats a constraint", layout, line)
+        rows[label(name)] = sheet.numbers([cells[column] for column in order], "value", line)
+    if not rows:
+        raise sheet.error("there are no numbers in it", layout)
+    return rows

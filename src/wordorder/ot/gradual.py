@@ -1,0 +1,167 @@
+"""The error-driven learning loop, with its ways of finding a target among the parses of an overt form."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.random import Generator
+
+from wordorder.errors import InputError
+from wordorder.kernels import Floats, Longs
+from wordorder.ot.compiling import NOUGHT, lean_kernel
+from wordorder.ot.evaluation import Evaluator, draw, optimise, optimise_among, pick
+from wordorder.ot.grammar import RANKING, SOFTMAX, CurvePoint
+from wordorder.ot.schedule import Schedule
+from wordorder.ot.updates import step_size, update
+
+RIP, SAMPLED, STRING, RRIP, EIP = range(5)
+PARSINGS = {"rip": RIP, "sampled": SAMPLED, "string": STRING, "rrip": RRIP, "eip": EIP}
+USUAL_SAMPLES = {"sampled": 5, "eip": 1000}
+
+
+class Lesson(NamedTuple):
+    """The data and the learner's settings as the kernel takes them.
+
+    `homes` is each datum's tableau, or -1 if its parses lie in several. `fixed` has rows (higher, lower), top down.
+    """
+
+    frequencies: Floats
+    starts: Longs
+    parses: Longs
+    parse_tableaux: Longs
+    homes: Longs
+    parsing: int
+    samples: int
+    rule: int
+    spreading: float
+    plasticities: Floats
+    leak: float
+    fixed: Longs
+    gap: float
+
+
+def run(
+    evaluator: Evaluator, lesson: Lesson, initial: Floats, schedule: Schedule, rng: Generator
+) -> tuple[CurvePoint, ...]:
+    """The learning curve of one run."""
+    values = initial.copy()
+    _keep_fixed(values, lesson.fixed, lesson.gap, schedule.plasticity)
+    cumulative = np.cumsum(lesson.frequencies)
+    targets = np.zeros(max(lesson.samples, len(lesson.parses)), np.int64)
+    room = targets, evaluator.order.copy(), values.copy(), values.copy()
+    curve = [CurvePoint(0, tuple(values.tolist()))]
+    for steps, plasticity in schedule.stretches():
+        data = np.searchsorted(cumulative[:-1], rng.random(steps) * cumulative[-1], side="right")
+        errors = _learn(evaluator, lesson, data, values, float(plasticity), rng, room)
+        if not np.all(np.isfinite(np.exp(np.minimum(values, 710)) if evaluator.exponential else values)):
+            raise InputError("the values grew past what a number can hold", "Lower the plasticity or the leak.")
+        curve.append(CurvePoint(curve[-1].step + steps, tuple(values.tolist()), plasticity, errors / steps))
+    return tuple(curve)
+
+
+@lean_kernel
+def _learn(
+    evaluator: Evaluator,
+    lesson: Lesson,
+    data: Longs,
+    values: Floats,
+    plasticity: float,
+    rng: Generator,
+    room: tuple[Longs, Longs, Floats, Floats],
+) -> int:
+    """Learn from each datum in turn; gives the number for which the learner produced another overt form."""
+    targets, order, worst, before = room
+    errors = 0
+    for datum in data:
+        first, last, tableau = lesson.starts[datum], lesson.starts[datum + 1], lesson.homes[datum]
+        found = NOUGHT
+        if tableau < 0 or (lesson.parsing == SAMPLED and last - first > 1):
+            found, tableau = _parse_first(evaluator, lesson, datum, values, rng, targets)
+        if lesson.parsing != RIP or found == 0:
+            draw(evaluator, values, rng)
+        winner = pick(evaluator, optimise(evaluator, tableau), rng)
+        heard = _holds(lesson.parses, first, last, winner)
+        errors += not heard
+        # A winner with the right form is also the best parse under the same ranking, unless parses are drawn by chance.
+        if heard and lesson.parsing != SAMPLED and (lesson.parsing != RIP or evaluator.decision != SOFTMAX):
+            continue
+        for place in range(len(order)):
+            order[place] = evaluator.order[place]
+        if found == 0 or lesson.parsing == STRING or lesson.parsing == EIP:
+            found = _find_targets(evaluator, lesson, datum, tableau, values, rng, targets)
+        if found == 0 or _holds(targets, NOUGHT, found, winner):
+            continue
+        for constraint in range(len(values)):
+            before[constraint], worst[constraint] = values[constraint], -np.inf
+            for index in range(found):
+                worst[constraint] = max(worst[constraint], evaluator.marks[targets[index], constraint])
+        step = step_size(plasticity, lesson.spreading, rng)
+        update(lesson.rule, values, order, worst, evaluator.marks[winner], step, evaluator.decision != RANKING)
+        for constraint in range(len(lesson.plasticities)):
+            move = (values[constraint] - before[constraint]) * lesson.plasticities[constraint]
+            values[constraint] = before[constraint] * (1 - lesson.leak * abs(move)) + move
+        _keep_fixed(values, lesson.fixed, lesson.gap, plasticity)
+    return errors
+
+
+@lean_kernel
+def _parse_first(
+    evaluator: Evaluator, lesson: Lesson, datum: int, values: Floats, rng: Generator, targets: Longs
+) -> tuple[int, int]:
+    """Parse before producing, once or for each sample. Gives the number of targets and the first one's tableau."""
+    first, last = lesson.starts[datum], lesson.starts[datum + 1]
+    found, tableau = 0, 0
+    for _ in range(lesson.samples if lesson.parsing == SAMPLED else 1):
+        draw(evaluator, values, rng)
+        row = pick(evaluator, optimise_among(evaluator, lesson.parses, first, last), rng)
+        index = first
+        while lesson.parses[index] != row:
+            index += 1
+        if found == 0 or lesson.parse_tableaux[index] == tableau:
+            targets[found], tableau = row, lesson.parse_tableaux[index]
+            found += 1
+    return found, tableau
+
+
+@lean_kernel
+def _find_targets(
+    evaluator: Evaluator, lesson: Lesson, datum: int, tableau: int, values: Floats, rng: Generator, targets: Longs
+) -> int:
+    """Fill `targets` after an error, and give their number."""
+    first, last = lesson.starts[datum], lesson.starts[datum + 1]
+    while lesson.parse_tableaux[first] != tableau:
+        first += 1
+    while lesson.parse_tableaux[last - 1] != tableau:
+        last -= 1
+    if lesson.parsing == STRING or last - first == 1:
+        for index in range(last - first):
+            targets[index] = lesson.parses[first + index]
+        return int(last - first)
+    # A parse under plain MaxEnt is already drawn as production would draw it.
+    producing = lesson.parsing == EIP and (evaluator.decision != SOFTMAX or evaluator.noise > 0)
+    for _ in range(lesson.samples if producing else 1):
+        if lesson.parsing != RIP:
+            draw(evaluator, values, rng)
+        count = optimise(evaluator, tableau) if producing else optimise_among(evaluator, lesson.parses, first, last)
+        targets[0] = pick(evaluator, count, rng)
+        if _holds(lesson.parses, first, last, targets[0]):
+            return 1
+    return 0
+
+
+@lean_kernel
+def _holds(rows: Longs, first: int, last: int, row: int) -> bool:
+    found = False
+    for index in range(first, last):
+        found |= rows[index] == row
+    return found
+
+
+@lean_kernel
+def _keep_fixed(values: Floats, fixed: Longs, gap: float, step: float) -> None:
+    """Step the lower constraint of each fixed pair down until it is more than `gap` below the higher."""
+    for pair in range(len(fixed)):
+        excess = values[fixed[pair, 1]] + gap - values[fixed[pair, 0]]
+        if excess >= 0:
+            values[fixed[pair, 1]] -= (np.floor(excess / step) + 1) * step

@@ -1,0 +1,276 @@
+"""The learners. Each takes tableaux with data and gives a grammar."""
+
+from __future__ import annotations
+
+import math
+import os
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import asdict
+from functools import partial
+from graphlib import CycleError, TopologicalSorter
+from inspect import signature
+from typing import Any
+
+import numpy as np
+from msgspec.structs import replace
+from numpy.random import Generator
+
+from wordorder.errors import InputError
+from wordorder.kernels import Floats
+from wordorder.ot import demotion, gradual
+from wordorder.ot.evaluation import Evaluator
+from wordorder.ot.fitting import fit_weights, prior_penalty
+from wordorder.ot.grammar import MODELS, SOFTMAX, CurvePoint, Grammar, chosen
+from wordorder.ot.maxent import likelihood
+from wordorder.ot.schedule import Schedule
+from wordorder.ot.tableaux import Tableaux
+from wordorder.ot.tables import counted
+from wordorder.ot.updates import RULES
+from wordorder.progress import note, track
+
+Values = float | Mapping[str, float] | Grammar
+Pairs = Iterable[tuple[str, str]]
+Curve = tuple[CurvePoint, ...]
+
+RESTARTS = 10
+MOST_SAMPLES = 1_000_000
+
+
+def gla(
+    tableaux: Tableaux,
+    *,
+    model: str | None = None,
+    rule: str = "symmetric",
+    parsing: str = "eip",
+    samples: int | None = None,
+    noise: float | None = None,
+    pooled: bool = False,
+    steps: int = Schedule.steps,
+    plasticity: float = Schedule.plasticity,
+    decay: float = Schedule.decay,
+    stages: int = Schedule.stages,
+    spreading: float = Schedule.spreading,
+    initial: Values | None = None,
+    fixed: Pairs = (),
+    gap: float = 0.0,
+    runs: int = 1,
+    seed: int = 0,
+) -> Grammar:
+    """The Gradual Learning Algorithm (Boersma 1998), for any model.
+
+    Of several runs, the one with the fewest errors in its last quarter is given.
+    """
+    schedule = Schedule(steps, plasticity, decay, stages, spreading)
+    start = _starting_grammar(tableaux, model, noise, initial)
+    pairs = fixed_columns(tableaux, fixed)
+    samples = gradual.USUAL_SAMPLES.get(parsing, 1) if samples is None else samples
+    if not (1 <= samples <= MOST_SAMPLES and 0 <= gap < math.inf):
+        raise InputError(f"samples must be from 1 to {MOST_SAMPLES:,}, and the gap at least 0")
+    data = tableaux.data
+    scaled = start.leak != 0 or any(factor != 1 for factor in start.plasticities)
+    lesson = gradual.Lesson(
+        *(data.frequencies, data.starts, data.parses, tableaux.tableau_of(data.parses), tableaux.homes),
+        parsing=gradual.PARSINGS[chosen(parsing, gradual.PARSINGS, "way of parsing")],
+        samples=samples,
+        rule=RULES[chosen(rule, RULES, "update rule")],
+        spreading=float(spreading),
+        plasticities=np.array(start.plasticities or [1.0] * len(start.values)) if scaled else np.zeros(0),
+        leak=start.leak,
+        fixed=np.array(pairs, np.int64).reshape(-1, 2),
+        gap=float(gap),
+    )
+    settings = {"learner": "gla", "rule": rule, **asdict(schedule), "seed": seed}
+    settings |= {"parsing": parsing, "samples": samples} if data.is_hidden else {}
+    settings |= {"gap": gap} if pairs else {}
+    start = replace(start, pooled=pooled, fixed=_named(tableaux, pairs), settings=settings)
+    evaluator = Evaluator.of(tableaux, start)
+
+    def one_run(_: int, rng: Generator) -> Curve:
+        return gradual.run(evaluator.for_another_thread(), lesson, np.array(start.values), schedule, rng)
+
+    def late_errors(curve: Curve) -> float:
+        return sum(point.error_rate or 0 for point in curve[len(curve) * 3 // 4 :])
+
+    return _best_run(start, one_run, late_errors, runs, seed)
+
+
+def edcd(
+    tableaux: Tableaux,
+    *,
+    parsing: str = "rip",
+    samples: int | None = None,
+    pooled: bool = False,
+    steps: int | None = None,
+    initial: Values | None = None,
+    fixed: Pairs = (),
+    runs: int = 1,
+    seed: int = 0,
+) -> Grammar:
+    """Error-driven constraint demotion (Tesar and Smolensky 1998). Raises `InconsistentData` if no ranking fits."""
+    fixed = list(fixed)
+    tableaux = _most_frequent(tableaux)
+    rcd(tableaux, fixed=fixed)
+    # Frequencies only set the pace of this learner, and a rare datum might never be drawn.
+    tableaux = tableaux.with_data((form, 1.0, tableaux.data.rows(at)) for at, form in enumerate(tableaux.data.forms))
+    steps = max(10_000, 100 * len(tableaux.data)) if steps is None else steps
+    grammar = gla(
+        tableaux,
+        model="ot",
+        rule="edcd",
+        noise=0.0,
+        stages=1,
+        spreading=0.0,
+        parsing=parsing,
+        samples=samples,
+        pooled=pooled,
+        steps=steps,
+        initial=initial,
+        fixed=fixed,
+        runs=runs,
+        seed=seed,
+    )
+    if len(grammar.curve) > 10 and grammar.curve[-1].error_rate:
+        note("EDCD still made errors at its end, though a ranking exists. Give it more steps, or use rcd.")
+    return replace(grammar, settings=grammar.settings | {"learner": "edcd"})
+
+
+def rcd(tableaux: Tableaux, *, fixed: Pairs = ()) -> Grammar:
+    """Recursive constraint demotion, with a search for parses. Raises `InconsistentData` if no ranking fits."""
+    tableaux, pairs = _most_frequent(tableaux), fixed_columns(tableaux, fixed)
+    parses = demotion.consistent_parses(tableaux, pairs)
+    if parses is None:
+        raise demotion.inconsistency(tableaux, pairs)
+    grammar = demotion.ranking_of(demotion.conditions_for(tableaux, parses, pairs), tableaux.constraints)
+    return replace(grammar, fixed=_named(tableaux, pairs), settings={"learner": "rcd"})
+
+
+def maxent(
+    tableaux: Tableaux,
+    *,
+    mu: Values = 0.0,
+    sigma: Values = math.inf,
+    negative: bool = False,
+    steps: int = 1000,
+    initial: Values | None = None,
+    fixed: Pairs = (),
+    runs: int | None = None,
+    seed: int = 0,
+) -> Grammar:
+    """The MaxEnt weights that make the data most likely under Gaussian priors, in at most `steps` iterations.
+
+    Hidden structure gives the likelihood local maxima, so then the best of ten runs is given unless `runs` is set.
+    All runs but the first start from random weights.
+    """
+    count, hidden, pairs = len(tableaux.constraints), tableaux.data.is_hidden, fixed_columns(tableaux, fixed)
+    means, deviations = _by_column(tableaux, mu, np.zeros(count)), _by_column(tableaux, sigma, np.full(count, np.inf))
+    first = _by_column(tableaux, initial, means + hidden)
+    if steps < 0 or not np.all(np.isfinite(first)):
+        raise InputError("the steps must be 0 or more, and the prior means and initial weights finite")
+    # Shares and small counts give the same weights as large ones, so the stopping rule must not see their scale.
+    scale = max(1.0, 100 / tableaux.data.frequencies.sum())
+
+    def scaled_likelihood(weights: Floats) -> tuple[float, Floats]:
+        value, gradient = likelihood(tableaux, weights)
+        return value * scale, gradient * scale
+
+    def one_run(run: int, rng: Generator) -> Curve:
+        start = first + (run > 0) * rng.uniform(0, 10, count)
+        fit = partial(fit_weights, negative=negative, fixed=pairs, iterations=steps)
+        curve = fit(scaled_likelihood, start, means, deviations / math.sqrt(scale))
+        return tuple(replace(point, log_likelihood=(point.log_likelihood or 0) / scale) for point in curve)
+
+    def loss(curve: Curve) -> float:
+        return round(prior_penalty(np.array(curve[-1].values), means, deviations) - (curve[-1].log_likelihood or 0), 4)
+
+    settings: dict[str, str | int | float | bool | None] = {"learner": "maxent", "negative": negative, "seed": seed}
+    for name, prior in (("mu", means), ("sigma", deviations)):
+        if np.isfinite(deviations).any():
+            settings[name] = float(prior[0]) if len(set(prior)) == 1 else " ".join(f"{value:g}" for value in prior)
+    grammar = Grammar(tableaux.constraints, (0.0,) * count, "maxent", 0.0, fixed=_named(tableaux, pairs))
+    runs = (RESTARTS if hidden else 1) if runs is None else runs
+    return _best_run(replace(grammar, settings=settings), one_run, loss, runs, seed)
+
+
+LEARNERS: dict[str, Callable[..., Grammar]] = {"gla": gla, "maxent": maxent, "rcd": rcd, "edcd": edcd}
+
+
+def run_learner(tableaux: Tableaux, learner: str = "gla", **options: Any) -> Grammar:
+    """Run the learner of this name. Any takes a seed; another option that means nothing to it is refused."""
+    function = LEARNERS[chosen(learner, LEARNERS, "learner")]
+    known = list(signature(function).parameters)[1:]
+    if foreign := [name for name in options if name not in (*known, "seed")]:
+        raise InputError(f"the {learner} learner has no option {foreign[0]!r}", f"It takes: {', '.join(known)}.")
+    tableaux.require_data()
+    return function(tableaux, **{name: value for name, value in options.items() if name in known})
+
+
+def fixed_columns(tableaux: Tableaux, fixed: Pairs = ()) -> list[tuple[int, int]]:
+    """The fixed rankings, with those of the tableaux' own grammar, as pairs of columns from the top down."""
+    names = [*(tableaux.grammar.fixed if tableaux.grammar else ()), *fixed]
+    pairs = list(dict.fromkeys((tableaux.column(higher), tableaux.column(lower)) for higher, lower in names))
+    sorter: TopologicalSorter[int] = TopologicalSorter()
+    for higher, lower in pairs:
+        sorter.add(lower, higher)
+    try:
+        places = {column: place for place, column in enumerate(sorter.static_order())}
+    except CycleError as error:
+        circle = " >> ".join(tableaux.constraints[column] for column in error.args[1])
+        raise InputError(f"the fixed rankings form a circle: {circle}", "Remove one of them.") from error
+    return sorted(pairs, key=lambda pair: places[pair[0]])
+
+
+def _named(tableaux: Tableaux, pairs: Sequence[tuple[int, int]]) -> tuple[tuple[str, str], ...]:
+    return tuple((tableaux.constraints[higher], tableaux.constraints[lower]) for higher, lower in pairs)
+
+
+def _most_frequent(tableaux: Tableaux) -> Tableaux:
+    kept = demotion.categorical(tableaux)
+    if left_out := len(tableaux.data) - len(kept.data):
+        note(f"A strict ranking gives one output for an input, so {counted(left_out, 'rarer variant')} went unused.")
+    return kept
+
+
+def _starting_grammar(tableaux: Tableaux, model: str | None, noise: float | None, initial: Values | None) -> Grammar:
+    """The tableaux' own grammar, or all constraints equal, with what the caller asks for in place of its parts."""
+    start = initial.restricted(tableaux.constraints) if isinstance(initial, Grammar) else tableaux.grammar
+    model = chosen(model or (start.model if start else "ot"), MODELS, "model")
+    if start is None:
+        level = 0.0 if MODELS[model].exponential or MODELS[model].decision == SOFTMAX else 100.0
+        start = Grammar.from_values(dict.fromkeys(tableaux.constraints, level), model)
+    values = tuple(_by_column(tableaux, initial, np.array(start.values)).tolist())
+    noise = MODELS[model].usual_noise if noise is None else float(noise)
+    return replace(start, values=values, model=model, noise=noise, curve=(), runs=())
+
+
+def _by_column(tableaux: Tableaux, given: Values | None, otherwise: Floats) -> Floats:
+    if isinstance(given, Grammar):
+        return np.array(given.restricted(tableaux.constraints).values)
+    if not isinstance(given, Mapping):
+        return otherwise if given is None else np.full(len(otherwise), float(given))
+    values = otherwise.copy()
+    for name, value in given.items():
+        values[tableaux.column(name)] = value
+    return values
+
+
+def _best_run(
+    grammar: Grammar, one_run: Callable[[int, Generator], Curve], loss: Callable[[Curve], float], runs: int, seed: int
+) -> Grammar:
+    """The grammar at the end of the run with the least loss. A run's randomness depends on its number and the seed."""
+    if runs < 1 or seed < 0:
+        raise InputError("there must be at least one run, and the seed cannot be negative")
+
+    def seeded(run: int) -> Curve:
+        return one_run(run, np.random.default_rng([seed, run]))
+
+    if runs == 1:
+        curves = [seeded(0)]
+    else:
+        pool = ThreadPoolExecutor(os.cpu_count())
+        try:
+            curves = list(track(pool.map(seeded, range(runs)), "Learning", runs))
+        finally:
+            pool.shutdown(wait=False, cancel_futures=True)
+    best = min(curves, key=loss)
+    return replace(grammar, values=best[-1].values, curve=best, runs=tuple(curve[-1] for curve in curves))
