@@ -14,7 +14,7 @@ from wordorder.progress import note
 
 if TYPE_CHECKING:
     from wordorder.ot import Tableaux
-    from wordorder.ot.tables import Printable
+    from wordorder.tables import Printable
 
 app = typer.Typer()
 commands = typer.Typer(no_args_is_help=True, help="Optimality Theory, Harmonic Grammar and MaxEnt on any tableaux.")
@@ -94,7 +94,7 @@ def learn(
     import msgspec
 
     from wordorder import ot
-    from wordorder.ot.tables import Report
+    from wordorder.tables import Report
 
     inputs = [*files, *filter(None, [priors, initial]), *(fix or [])]
     for path in (output, curve):

@@ -15,8 +15,8 @@ from wordorder.ot.files.reading import Source, read, read_grammar
 from wordorder.ot.grammar import Grammar
 from wordorder.ot.learners import Pairs, fixed_columns, run_learner
 from wordorder.ot.tableaux import Tableaux
-from wordorder.ot.tables import Table
 from wordorder.progress import note
+from wordorder.tables import Table
 
 
 def learn(tableaux: Source, data: Source = None, *, learner: str = "gla", **options: Any) -> Grammar:

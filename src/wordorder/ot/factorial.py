@@ -15,8 +15,8 @@ from wordorder.ot.conditions import conditions_of, dominations, possible_winners
 from wordorder.ot.demotion import Fixed, ranking_of
 from wordorder.ot.evaluation import Words
 from wordorder.ot.tableaux import Tableaux
-from wordorder.ot.tables import Cell, Printable, Table, counted
 from wordorder.progress import track
+from wordorder.tables import Cell, Printable, Table, counted
 
 MOST_LANGUAGES = 100_000
 

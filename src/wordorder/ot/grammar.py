@@ -12,8 +12,8 @@ from msgspec.structs import replace
 
 from wordorder import storage
 from wordorder.errors import InputError
-from wordorder.ot.tables import Cell, Printable, Table, counted
 from wordorder.output import PathLike, writing
+from wordorder.tables import Cell, Printable, Table, counted
 
 KIND = "ot"
 

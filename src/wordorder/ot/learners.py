@@ -25,9 +25,9 @@ from wordorder.ot.grammar import MODELS, SOFTMAX, CurvePoint, Grammar, chosen
 from wordorder.ot.maxent import likelihood
 from wordorder.ot.schedule import Schedule
 from wordorder.ot.tableaux import Tableaux
-from wordorder.ot.tables import counted
 from wordorder.ot.updates import RULES
 from wordorder.progress import note, track
+from wordorder.tables import counted
 
 Values = float | Mapping[str, float] | Grammar
 Pairs = Iterable[tuple[str, str]]

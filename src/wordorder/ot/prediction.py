@@ -16,7 +16,7 @@ from wordorder.ot import maxent
 from wordorder.ot.evaluation import Evaluator, tally
 from wordorder.ot.grammar import MODELS, RANKING, Grammar
 from wordorder.ot.tableaux import Tableaux, plain
-from wordorder.ot.tables import Cell, Printable, Table
+from wordorder.tables import Cell, Printable, Table
 
 _MOST_RANKINGS_LISTED = 50_000
 _DRAWS_AT_A_TIME = 1000

@@ -14,8 +14,8 @@ from numpy.typing import ArrayLike
 from wordorder.errors import InputError
 from wordorder.kernels import Floats, Longs
 from wordorder.ot.grammar import Grammar, chosen
-from wordorder.ot.tables import Printable, Table, counted
 from wordorder.ot.updates import Marks
+from wordorder.tables import Printable, Table, counted
 
 MOST_CONSTRAINTS = 5_000
 MOST_MARKS = 500_000_000

@@ -14,8 +14,8 @@ from wordorder.ot.grammar import Grammar
 from wordorder.ot.learners import maxent, run_learner
 from wordorder.ot.prediction import predict, usual_trials
 from wordorder.ot.tableaux import Tableaux
-from wordorder.ot.tables import Cell, Table
 from wordorder.progress import track
+from wordorder.tables import Cell, Table
 
 Models = Mapping[str, Mapping[str, Any]]
 

@@ -21,7 +21,7 @@ from wordorder.ot.grammar import Grammar, braced, chosen
 from wordorder.ot.learners import gla
 from wordorder.ot.prediction import Prediction, predict
 from wordorder.ot.tableaux import Tableaux
-from wordorder.ot.tables import Cell, Printable, Table, counted
+from wordorder.tables import Cell, Printable, Table, counted
 
 SECTIONS = ("grammar", "tableaux", "conflict", "bounded", "arguments", "hasse", "constraints", "climbing")
 COSTLY_SECTIONS = ("removal", "comparison")

@@ -8,7 +8,7 @@ from wordorder.kernels import Floats
 from wordorder.ot.grammar import MODELS, RANKING, Grammar, braced
 from wordorder.ot.prediction import Prediction
 from wordorder.ot.tableaux import plain
-from wordorder.ot.tables import Cell, Table, counted
+from wordorder.tables import Cell, Table, counted
 
 MOST_CANDIDATES = 20
 

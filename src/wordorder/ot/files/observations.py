@@ -11,8 +11,8 @@ from typing import NamedTuple
 
 from wordorder.errors import InputError
 from wordorder.ot.tableaux import Tableaux
-from wordorder.ot.tables import Printable, Table, counted
 from wordorder.output import PathLike
+from wordorder.tables import Printable, Table, counted
 
 ARROW = r" \-> "
 

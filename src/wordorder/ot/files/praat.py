@@ -13,9 +13,9 @@ from wordorder.ot.files.observations import ARROW, Observation, Observations
 from wordorder.ot.files.tokens import Tokens
 from wordorder.ot.grammar import MODELS, Grammar
 from wordorder.ot.tableaux import Data, Tableaux, check_constraints
-from wordorder.ot.tables import distinct
 from wordorder.ot.updates import Marks
 from wordorder.output import PathLike
+from wordorder.tables import distinct
 
 STRATEGIES = {
     "OptimalityTheory": "ot",

@@ -11,9 +11,9 @@ from wordorder.ot.files import praat
 from wordorder.ot.files.observations import Observations
 from wordorder.ot.grammar import Grammar, chosen
 from wordorder.ot.tableaux import Tableaux, plain
-from wordorder.ot.tables import Cell, delimited, distinct
 from wordorder.output import PathLike, writing
 from wordorder.progress import note
+from wordorder.tables import Cell, delimited, distinct
 
 FORMATS = {
     ".otgrammar": "otgrammar",
