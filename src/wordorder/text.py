@@ -13,7 +13,6 @@ from wordorder.progress import note
 UNICODE = ("utf_8", "utf_16", "utf_32")
 LIKELY = (*UNICODE, "cp1252", "latin_1")
 
-_BYTE_ORDER_MARK = codecs.BOM_UTF8
 _NAME_THE_ENCODING = "Save the file as UTF-8, or name its encoding with --encoding."
 
 
@@ -41,30 +40,34 @@ def as_utf8(
 ) -> Iterator[bytes]:
     """The blocks of a file as UTF-8 with LF line ends. Each block must end with a whole character."""
     decoder = _decoder(encoding) if encoding else None
-    line, after_return = 1, False
-    for number, block in enumerate(blocks):
+    line, previous, after_return = 1, None, False
+    for block in blocks:
+        line += _count_lines(previous) if previous else 0
         if decoder is None and not block.isascii():
             encoding = _encoding_of(block, likely, file)
             decoder = _decoder(encoding)
-        if decoder is not None:
+        if decoder is not None and not (encoding == "utf_8" and block.isascii()):
             try:
-                block = decoder.decode(block, final=True).encode()
+                text = decoder.decode(block, final=True)
+                block = block if encoding == "utf_8" else text.encode()
             except UnicodeError as error:
                 line += block.count(b"\n", 0, getattr(error, "start", 0))
                 name = str(encoding).upper().replace("_", "-")
                 raise InputError(f"these bytes are not {name} text", _NAME_THE_ENCODING, file, line) from error
-        if number == 0:
-            block = block.removeprefix(_BYTE_ORDER_MARK)
-        if after_return:
-            block = block.removeprefix(b"\n")
+        block = block.removeprefix(codecs.BOM_UTF8 if previous is None else b"\n" * after_return)
         after_return = block.endswith(b"\r")
         if b"\r" in block:
             block = block.replace(b"\r\n", b"\n").replace(b"\r", b"\n")
         if b"\0" in block:
             line += block.count(b"\n", 0, block.index(b"\0"))
             raise InputError("this is not plain text: it holds a zero byte", _NAME_THE_ENCODING, file, line)
-        yield block
-        line += block.count(b"\n")
+        yield (previous := block)
+
+
+def _count_lines(block: bytes) -> int:
+    import numpy as np  # several times quicker than bytes.count, and only files of many blocks get here
+
+    return int(np.count_nonzero(np.frombuffer(block, np.uint8) == ord("\n")))
 
 
 def _decoder(encoding: str) -> codecs.IncrementalDecoder:

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 from collections import Counter
+from collections.abc import Iterable
 
+import numpy as np
 import polars as pl
 
 from wordorder.errors import InputError
@@ -14,9 +16,13 @@ SENTENCES_FOR_SCHEME = 1_000
 _ENOUGH_RELATIONS = 100
 
 
-def scheme_of_opening(opening: Treebank) -> tuple[Scheme, bool]:
+def scheme_of_opening(shards: Iterable[Treebank]) -> tuple[Scheme, bool]:
     """The scheme of the first file that is long enough to tell, or else of all, and whether it is certain."""
-    by_file = _relations_by_file(opening.take(range(min(len(opening), SENTENCES_FOR_SCHEME)))).values()
+    parts, wanted = [], SENTENCES_FOR_SCHEME
+    for shard in shards:
+        parts.append(shard if len(shard) <= wanted else shard.take(np.arange(wanted)))
+        wanted -= len(parts[-1])
+    by_file = _relations_by_file(Treebank.concat(parts)).values()
     counts = next((counts for counts in by_file if counts.total() >= _ENOUGH_RELATIONS), sum(by_file, Counter()))
     scheme = recognise_scheme(counts)
     return scheme or scheme_named("ud"), scheme is not None

@@ -31,6 +31,12 @@ def chain_ends(step: Nodes) -> Nodes:
     return step
 
 
+def first_of_each(nodes: Nodes, group: Nodes) -> Nodes:
+    """Of nodes that stand group by group, the first of each group."""
+    firsts: Nodes = nodes[np.diff(group[nodes].astype(np.int64), prepend=-1) != 0]
+    return firsts
+
+
 def on_cycle(parent: Nodes) -> NDArray[np.bool_]:
     """Which nodes are their own ancestors."""
     found = np.zeros(len(parent), np.bool_)

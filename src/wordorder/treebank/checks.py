@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordorder.treebank import limits
-from wordorder.treebank.ancestry import on_cycle
+from wordorder.treebank.ancestry import first_of_each, on_cycle
 from wordorder.treebank.passages import Fault
 
 SPLIT_IT = "Split the sentence"
@@ -23,16 +23,10 @@ class Faults:
 
     def add(self, wrong: NDArray[np.bool_], sentence: NDArray[Any], describe: Callable[[int], Fault]) -> None:
         """Describe the first wrong row of each sentence that has no fault yet."""
-        rows = np.flatnonzero(wrong)
-        numbers, firsts = np.unique(sentence[rows], return_index=True)
-        for number, row in zip(numbers.tolist(), rows[firsts].tolist(), strict=True):
+        rows = first_of_each(np.flatnonzero(wrong), sentence)
+        for number, row in zip(sentence[rows].tolist(), rows.tolist(), strict=True):
             if number not in self.of_sentence:
                 self.of_sentence[number] = describe(row)
-
-
-def too_long(line: int) -> Fault:
-    """The fault of a sentence with more words than the limit."""
-    return Fault(line, f"the sentence has more than {limits.WORDS_PER_SENTENCE:,} words", SPLIT_IT)
 
 
 def check_trees(
@@ -40,7 +34,8 @@ def check_trees(
 ) -> None:
     """Find heads outside their sentence, cycles, and trees past the limits. A negative head is no head."""
     first, length = starts[sentence], np.diff(starts)[sentence]
-    faults.add(length > limits.WORDS_PER_SENTENCE, sentence, lambda row: too_long(lines[row]))
+    long = f"the sentence has more than {limits.WORDS_PER_SENTENCE:,} words"
+    faults.add(length > limits.WORDS_PER_SENTENCE, sentence, lambda row: Fault(lines[row], long, SPLIT_IT))
     outside = heads > length
     cause = "HEAD is {}, but the sentence has only {} words"
     faults.add(outside, sentence, lambda row: Fault(lines[row], cause.format(heads[row], length[row])))

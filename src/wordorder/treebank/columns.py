@@ -1,4 +1,4 @@
-"""The columns of a treebank's tables, and the `Key=Value` items of MISC."""
+"""The columns of a treebank's tables, the `Key=Value` items of MISC, and `# key = value` comments."""
 
 from __future__ import annotations
 
@@ -23,6 +23,23 @@ NONWORDS = pl.Schema(
 NO_HEAD = -1
 
 _ESCAPES = {"|": r"\p", "\t": r"\t", "\n": r"\n", "\r": r"\r"}  # as UD writes them in SpacesAfter
+
+
+def _comment_line(key: str) -> str:
+    return rf"(?m)^#[ \t]*{re.escape(key)}[ \t]*=.*\n"
+
+
+def comment_values(comments: pl.Series, key: str) -> pl.Series:
+    """The value of the comment `key` in each block of comment lines, or null."""
+    lines = comments.str.extract_all(_comment_line(key)).list.first()  # far quicker than a capturing group
+    return lines.str.splitn("=", 2).struct[1].str.strip_chars().replace("", None).alias(key)
+
+
+def with_comment(comments: pl.Series, key: str, values: pl.Series) -> pl.Series:
+    """Blocks of comment lines with the comment `key` set to each value, in its old place, or taken out for null."""
+    line = (f"# {key} = " + values.str.replace_many(["\r", "\n"], [" "]) + "\n").fill_null("")
+    marked = comments.str.replace_all(_comment_line(key), "\0").str.splitn("\0", 2).struct
+    return (marked[0] + line + marked[1].str.replace_all("\0", "", literal=True).fill_null("")).alias(comments.name)
 
 
 def without_items(items: pl.Series, keys: str) -> pl.Series:

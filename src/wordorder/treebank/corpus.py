@@ -8,6 +8,7 @@ from concurrent.futures import Executor, Future, ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby, islice
+from operator import methodcaller
 from os import PathLike
 from typing import Any, TypeVar
 
@@ -135,14 +136,18 @@ class Corpus:
             return shards
         opening: list[Parsed] = []
         sentences = 0
-        while sentences < SENTENCES_FOR_SCHEME and (shard := next(shards, None)):
-            opening.append(shard.parse(self._parsing))
-            self._list(len(opening) - 1, opening[-1].skipped)
-            sentences += len(opening[-1].treebank)
+
+        def wanted() -> Iterator[Shard | Parsed]:
+            while sentences < SENTENCES_FOR_SCHEME and (shard := next(shards, None)):
+                yield shard
+
+        for parsed in _on_threads(methodcaller("parse", self._parsing), wanted()):
+            self._list(len(opening), parsed.skipped)
+            opening.append(parsed)
+            sentences += len(parsed.treebank)
         if not sentences:
             raise self._empty()
-        treebank = Treebank.concat(parsed.treebank for parsed in opening)
-        self._recognised = treebank.corpus_scheme or scheme_of_opening(treebank)
+        self._recognised = opening[0].treebank.corpus_scheme or scheme_of_opening(parsed.treebank for parsed in opening)
         return chain(opening, shards)
 
     def _list(self, shard_number: int, skipped: list[InputError]) -> None:

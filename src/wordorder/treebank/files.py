@@ -137,7 +137,7 @@ def _visible_files(folder: Path, seen: set[Path]) -> Iterator[Path]:
             yield from _visible_files(path, seen)
 
 
-def copy_of(stream: IO[bytes] | IO[str], name: str) -> File:
+def copy_of(stream: IO[Any], name: str) -> File:
     """A stream can be read only once, and a corpus is read more often."""
     blocks = takewhile(bool, map(stream.read, repeat(1 << 20)))
     return temporary_file(name, (block.encode() if isinstance(block, str) else block for block in blocks))

@@ -42,16 +42,10 @@ def _multiword(first: int, last: int, form: str, misc: object) -> list[object]:
 
 
 def _conllu(source: Any) -> Iterator[str]:
-    if not hasattr(source, "serialize"):
-        for sentence in source:
-            yield from _conllu(sentence)
-    elif hasattr(source, "to_list"):
-        yield from _conllu(source.to_list())
-    else:
-        source = source.copy()
-        source.metadata = {key: value for key, value in source.metadata.items() if key != "global.columns"}
-        source[:] = [{name: token.get(name) for name in CONLLU} for token in source]
-        yield source.serialize()
+    for sentence in [source] if hasattr(source, "serialize") else source:
+        tokens = sentence.to_list() if hasattr(sentence, "to_list") else sentence
+        metadata = {key: value for key, value in (tokens.metadata or {}).items() if key != "global.columns"}
+        yield type(tokens)([{name: token.get(name) for name in CONLLU} for token in tokens], metadata).serialize()
 
 
 def _udapi(source: Any) -> Iterator[str]:
@@ -86,7 +80,9 @@ def _spacy(source: Any) -> Iterator[str]:
 
 def _stanza(source: Any) -> Iterator[str]:
     for sentence in getattr(source, "sentences", [source]):
-        yield f"{sentence:C}\n\n"
+        yield f"{sentence:C}\n\n".replace(
+            f"# sent_id = {sentence.index}\n", ""
+        )  # its stand-in id starts again in each document
 
 
 def _polars(source: Any) -> Iterator[str]:
@@ -98,11 +94,8 @@ def _polars(source: Any) -> Iterator[str]:
         cause = f"this table has the columns {', '.join(table.columns)}"
         raise InputError(cause, "It needs form, head, deprel, and id or sentence, each with plain values.")
     columns = sorted((name for name in table.columns if name not in keys), key=lambda name: name != "id")
-    whole = table.with_columns(
-        pl.col(name).cast(pl.Int64, strict=False)
-        for name in ("id", "head")
-        if name in table and table[name].dtype.is_float()
-    )
+    numbers = (name for name in ("id", "head") if name in table)
+    whole = table.with_columns(pl.col(name).cast(pl.String).str.strip_suffix(".0") for name in numbers)
     cells = pl.col(columns).cast(pl.String).str.replace_all(_LINE_BREAKS, " ").replace("", None).fill_null("_")
     line = pl.concat_str(cells, separator="\t")
     if keys:

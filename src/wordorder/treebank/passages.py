@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import accumulate, pairwise
+from itertools import accumulate, chain, pairwise
 from typing import NamedTuple
 
 import numpy as np
@@ -64,25 +65,38 @@ class Cut(NamedTuple):
     rest: bytes
 
 
+class Text(NamedTuple):
+    """A file's UTF-8 text, a preview of its first bytes, and the size of the passages wanted from it."""
+
+    file: str
+    blocks: Iterable[bytes]
+    opening: bytes
+    passage_size: int
+
+
 Cutter = Callable[[bytes, bool], Cut]
 
 
-def cut_passages(
-    blocks: Iterable[bytes], file: str, format: str, header: tuple[str, ...], cut: Cutter
-) -> Iterator[Passage]:
-    """Cut a file's blocks between sentences. `cut` is also told whether the text ends the file."""
-    rest, line = b"", 1
-    stream = iter(blocks)
-    block = next(stream, None)
-    while block is not None:
-        following = next(stream, None)
-        data, sentences, lines, rest = cut(rest + block + (b"\n" if following is None else b""), following is None)
-        if data:
-            yield Passage(format, header, data, sentences, lines, [Origin(0, file, line)])
-        line += lines
-        if len(rest) > limits.BYTES_PER_SENTENCE:
-            raise endless_sentence(file, line)
-        block = following
+def cut_passages(text: Text, format: str, header: tuple[str, ...], cut: Cutter) -> Iterator[Passage]:
+    """Cut a file between sentences. `cut` is also told whether its text ends the file."""
+    gathered: list[bytes] = []
+    fresh, line = 0, 1
+    for block in chain(text.blocks, [None]):
+        gathered.append(b"\n" if block is None else block)
+        fresh += len(gathered[-1])
+        if block is None or fresh >= max(text.passage_size, len(gathered[0])):  # a long sentence is not rescanned often
+            data, sentences, lines, rest = cut(_unmarked(b"".join(gathered)), block is None)
+            gathered, fresh = [rest], 0
+            if data:
+                yield Passage(format, header, data, sentences, lines, [Origin(0, text.file, line)])
+            line += lines
+            if len(rest) > limits.BYTES_PER_SENTENCE:
+                raise endless_sentence(text.file, line)
+
+
+def _unmarked(data: bytes) -> bytes:
+    """Without the byte-order marks that files leave behind when they are joined end to end."""
+    return data.replace(b"\n" + BOM_UTF8, b"\n") if BOM_UTF8[:1] in data else data
 
 
 def endless_sentence(file: str, line: int) -> InputError:

@@ -15,7 +15,8 @@ if TYPE_CHECKING:
 def multiword_rows(treebank: Treebank) -> NDArray[np.int64]:
     """The row of each multiword token's first word."""
     tokens = treebank.nonwords.filter(pl.col("last") > 0)
-    return treebank.starts[tokens["sentence"].to_numpy()] + tokens["id"].to_numpy() - 1
+    rows: NDArray[np.int64] = treebank.starts[tokens["sentence"].to_numpy()] + tokens["id"].to_numpy() - 1
+    return rows
 
 
 def surface_tokens(treebank: Treebank) -> pl.DataFrame:

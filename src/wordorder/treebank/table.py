@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -13,7 +12,7 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from wordorder.output import PathLike, writing
-from wordorder.treebank.columns import WORDS, with_item
+from wordorder.treebank.columns import WORDS, comment_values, with_comment, with_item
 from wordorder.treebank.reordering import reordered
 from wordorder.treebank.scheme import Scheme, recognise_scheme, scheme_named
 from wordorder.treebank.surface import multiword_rows, sentence_texts
@@ -120,17 +119,14 @@ class Treebank:
         """Set `# key = value` comments, given a value per sentence for each key. None removes the comment."""
         sentences = self.sentences
         for key, column in values.items():
-            line = (f"# {key} = " + _strings(column).str.replace_all(r"[\r\n]", " ") + "\n").fill_null("")
-            old, comments = rf"(?m)^#[ \t]*{re.escape(key)}[ \t]*=.*\n", pl.col("comments")
-            marked = comments.str.replace(old, "\0").str.replace_all(old, "").str.split_exact("\0", 1).struct
-            sentences = sentences.with_columns(comments=marked[0] + line + marked[1].fill_null(""))
+            sentences = sentences.with_columns(with_comment(sentences["comments"], key, _strings(column)))
         if "sent_id" in values:
             sentences = sentences.with_columns(sent_id=pl.coalesce(_strings(values["sent_id"]), "sent_id"))
         return replace(self, sentences=sentences)
 
     def comment(self, key: str) -> pl.Series:
         """The value of each sentence's `# key = value` comment, or null."""
-        return self.sentences["comments"].str.extract(comment_pattern(key)).alias(key)
+        return comment_values(self.sentences["comments"], key)
 
     def texts(self) -> list[str]:
         """Each sentence as running text, from its tokens and their spacing."""
@@ -172,14 +168,10 @@ class Sentence:
         return f"<Sentence {self.sent_id}: {self.text}>"
 
 
-def comment_pattern(key: str) -> str:
-    """A regular expression for the value of a `# key = value` comment."""
-    return rf"(?m)^#[ \t]*{re.escape(key)}[ \t]*=[ \t]*(\S(?:.*\S)?)"
-
-
 def spans(firsts: NDArray[Any], lengths: NDArray[Any]) -> NDArray[np.int64]:
     """The numbers of several ranges, one range after the other."""
-    return np.repeat(firsts - (np.cumsum(lengths) - lengths), lengths) + np.arange(lengths.sum(), dtype=np.int64)
+    shifts: NDArray[np.int64] = np.repeat(firsts - (np.cumsum(lengths) - lengths), lengths)
+    return shifts + np.arange(len(shifts))
 
 
 def _rows_of(table: pl.DataFrame, starts: NDArray[Any], chosen: NDArray[Any]) -> pl.DataFrame:

@@ -12,6 +12,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from wordorder.treebank.ancestry import first_of_each
 from wordorder.treebank.columns import with_item, without_items
 from wordorder.treebank.roles import part_of_speech, per_value
 from wordorder.treebank.surface import multiword_rows, surface_tokens
@@ -58,11 +59,6 @@ def _matches(column: pl.Series, *patterns: str) -> list[Flags]:
 def _in_sentence(flags: Flags, sentence: NDArray[np.uint32]) -> NDArray[np.int64]:
     """For each word, how many words of its sentence have the flag."""
     return np.bincount(sentence[flags], minlength=sentence[-1] + 1)[sentence]
-
-
-def _first_of_sentence(flags: Flags, sentence: NDArray[np.uint32]) -> NDArray[np.int64]:
-    rows = np.flatnonzero(flags)
-    return rows[np.unique(sentence[rows], return_index=True)[1]]
 
 
 def _turns(sentence: NDArray[np.uint32]) -> NDArray[np.int64]:
@@ -133,7 +129,7 @@ def recapitalised(treebank: Treebank) -> Treebank:
 
     down = _owes_capital_to_place(treebank, capital) & ~_begins_inner_sentence(words)
     up = np.zeros(words.height, np.bool_)
-    up[_first_of_sentence(written, sentence)] = True
+    up[first_of_each(np.flatnonzero(written), sentence)] = True
     down &= ~up
     up &= lower & (_in_sentence(capital, sentence) > 0)
     dotted = _in_sentence(dotless, sentence) > 0

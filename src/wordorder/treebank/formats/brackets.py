@@ -26,7 +26,9 @@ _LONGEST_OPEN_TREE = 4 << 20
 def cut(data: bytes, final: bool) -> Cut:
     """Blank out comments, and cut before the last tree, which may go on in the next block."""
     data = _COMMENT.sub(b"\n", b"\n" + data)[1:]
-    begins = _tree_begins(data, len(data) if final else len(data) - _LONGEST_OPEN_TREE)
+    last_line = data.rfind(b"\n") + 1
+    settled = data[:last_line] if data.startswith((b"*", b"%", b";", b"#"), last_line) else data  # half a comment
+    begins = _tree_begins(settled, len(data) if final else len(data) - _LONGEST_OPEN_TREE)
     end = len(data) if final else begins.pop() if len(begins) > 1 else 0
     return Cut(data[:end], len(begins) if end else 0, data.count(b"\n", 0, end), data[end:])
 
@@ -99,9 +101,9 @@ def _label_and_function(label: str) -> tuple[str, str]:
 def _in_numbered_order(words: list[tuple[str, str, str, int]]) -> list[tuple[str, str, str, int]]:
     """Where branches cross, every word is written with its position, as in 0=word."""
     numbered = {}
-    for form, *rest in words:
+    for form, tag, function, parent in words:
         if match := _NUMBERED.match(form):
-            numbered[int(match[1])] = (_ESCAPES.get(match[2], match[2]), *rest)
+            numbered[int(match[1])] = (_ESCAPES.get(match[2], match[2]), tag, function, parent)
     if sorted(numbered) != list(range(len(words))):
         return words
     return [numbered[position] for position in range(len(words))]

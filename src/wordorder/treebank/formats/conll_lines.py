@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import cached_property
 
 import numpy as np
@@ -10,7 +9,7 @@ from numpy.typing import NDArray
 
 from wordorder.treebank.passages import Cut
 
-_TAB, _NEWLINE, _SPACE, _HASH, _MARK = b"\t\n #\xef"
+_TAB, _NEWLINE, _SPACE, _HASH = b"\t\n #"
 
 
 class Lines:
@@ -47,22 +46,31 @@ class Lines:
                 (first == ord("0")) & (second == ord("."))
             )
             restarts = before_word_one | ((first == ord("1")) & (second == _TAB))
-            opens[1:] |= restarts[1:] & ~before_word_one[:-1]
+            opens[1:] |= restarts[1:] & ~(before_word_one | (second == ord("-")))[:-1]
         return opens
+
+    def count_tabs(self) -> int:
+        return int(np.count_nonzero(self.bytes == _TAB))
+
+    def runs(self, lines: NDArray[np.int64]) -> list[bytes]:
+        """The text of these lines, with their line ends, in runs of lines that follow each other."""
+        firsts, lasts = lines[np.diff(lines, prepend=-2) > 1], lines[np.diff(lines, append=len(self.ends) + 1) > 1]
+        bounds = zip(self.begins[firsts].tolist(), (self.ends[lasts] + 1).tolist(), strict=True)
+        return [self.data[begin:end] for begin, end in bounds]
 
     def text(self, line: int) -> str:
         return self.data[self.begins[line] : self.ends[line]].decode()
 
     def tidied(self) -> Lines:
-        """Without the padding of editors and spreadsheets, or the byte-order marks of files joined end to end."""
+        """Without the padding of editors and spreadsheets."""
         finals = self.bytes[self.ends - 1]
         padded = (finals == _TAB) | ((finals == _SPACE) & ~self.is_comment)
-        untidy = padded | (self.initials == _MARK) | (self.initials == _SPACE)
+        untidy = padded | (self.initials == _SPACE)
         if not untidy.any():
             return self
         lines = self.data.split(b"\n")
         for number in np.flatnonzero(untidy).tolist():
-            line = re.sub(rb"\A(?:\xef\xbb\xbf)? *", b"", lines[number])
+            line = lines[number].lstrip(b" ")
             lines[number] = line.rstrip(b"\t" if line.startswith(b"#") else b"\t ")
         return Lines(b"\n".join(lines), self.columns)
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from functools import partial
 from typing import Any
 
@@ -14,10 +14,10 @@ from numpy.typing import NDArray
 from wordorder.errors import InputError
 from wordorder.treebank import limits
 from wordorder.treebank.checks import Faults, check_trees
-from wordorder.treebank.columns import CONLLU, NO_HEAD, NONWORDS, WORDS
+from wordorder.treebank.columns import CONLLU, NO_HEAD, NONWORDS, WORDS, comment_values
 from wordorder.treebank.formats.conll_lines import Lines, cut
-from wordorder.treebank.passages import Fault, Passage, cut_passages, shown
-from wordorder.treebank.table import Treebank, comment_pattern
+from wordorder.treebank.passages import Fault, Passage, Text, cut_passages, shown
+from wordorder.treebank.table import Treebank
 
 SUFFIXES = (".conllu", ".conllup")
 
@@ -28,14 +28,15 @@ _NONWORD_ID = r"^(?<id>[0-9]{1,9})(?:-(?<last>[1-9][0-9]{0,8})|\.(?<decimal>[1-9
 _PARSE_IT = "Parse the text first, or name a file that has trees"
 
 
-def passages(blocks: Iterable[bytes], file: str, opening: bytes, named_conllu: bool) -> Iterator[Passage]:
-    """Cut a file whose text begins with `opening`."""
-    columns = _declared_columns(opening, file) or (CONLLU if named_conllu or not _is_conll_x(opening) else CONLL_X)
-    return cut_passages(blocks, file, "conllu", columns, partial(cut, columns))
+def passages(text: Text, named_conllu: bool) -> Iterator[Passage]:
+    """Cut a file, after telling its columns from its opening."""
+    usual = CONLLU if named_conllu or not _is_conll_x(text.opening) else CONLL_X
+    columns = _declared_columns(text.opening, text.file) or usual
+    return cut_passages(text, "conllu", columns, partial(cut, columns))
 
 
 def _declared_columns(opening: bytes, file: str) -> tuple[str, ...]:
-    declared = re.match(rf"\s*(?:#.*\n\s*)*?{_DECLARATION}", opening.decode(errors="ignore"))
+    declared = re.match(rf"\s*+(?:#.*\n\s*+)*?{_DECLARATION}", opening.decode(errors="ignore"))
     columns = _column_names(declared[1]) if declared else ()
     if declared and not (0 < len(set(columns)) == len(columns) <= limits.COLUMNS and "sentence" not in columns):
         cause = f"global.columns must name between 1 and {limits.COLUMNS} columns, each once, and none 'sentence'"
@@ -57,28 +58,28 @@ def _is_conll_x(opening: bytes) -> bool:
 
 def parse(passage: Passage, trees: bool = True) -> tuple[Treebank, dict[int, Fault]]:
     """A passage's sentences, and the fault of each that is broken. Without `trees`, heads may be missing."""
-    lines = Lines(passage.data, passage.header)
+    lines, faults = Lines(passage.data, passage.header), Faults()
     sentence = np.cumsum(lines.opens_sentence, dtype=np.uint32) - np.uint32(1)
-    faults = Faults()
-    _check_lines(lines, sentence, faults)
-    cells = _cells(lines).with_columns(pl.Series("sentence", sentence))
-    _check_cells(cells, lines, faults)
-    is_word = cells["id"].is_not_null().to_numpy() if "id" in cells else np.ones(len(sentence), np.bool_)
-    word_lines, word_sentence = lines.tokens[is_word], sentence[is_word]
-    starts = np.append(0, np.cumsum(np.bincount(word_sentence, minlength=passage.sentences)))
-    words = _words(cells.filter(is_word), word_lines, starts, lines, faults, trees)
+    cells = _cells(lines)
+    _check_lines(lines, cells, sentence, faults)
+    is_word = cells["id"].is_not_null().to_numpy()[lines.tokens] if "id" in cells else np.ones(len(sentence), np.bool_)
+    lengths = np.bincount(sentence[is_word], minlength=passage.sentences)
+    starts = np.append(0, np.cumsum(lengths))
 
     others = np.flatnonzero(~is_word)
+    nonwords = _nonwords(lines, lines.tokens[others], sentence[others])
     words_before = others - np.arange(len(others)) - starts[sentence[others]]
-    texts = pl.read_lines(passage.data).to_series()
-    nonwords = _nonwords(texts.gather(lines.tokens[others]), sentence[others], lines.columns)
-    _check_nonwords(nonwords, words_before, np.diff(starts), lines.tokens[others], lines, faults)
-    check_trees(words["head"].to_numpy(), starts, word_sentence, word_lines, faults)
-    sentences = _sentences(texts, lines, sentence, passage, faults)
-    return Treebank(words, sentences, nonwords), faults.of_sentence
+    _check_nonwords(nonwords, words_before, lengths, lines.tokens[others], lines, faults)
+
+    at, is_word_line = lines.tokens[is_word], np.zeros(cells.height, np.bool_)
+    is_word_line[at] = True
+    cells = cells.filter(is_word_line).rechunk().with_columns(sentence=sentence[is_word])
+    words = _words(cells, at, starts, lines, faults, trees)
+    check_trees(words["head"].to_numpy(), starts, sentence[is_word], at, faults)
+    return Treebank(words, _sentences(lines, sentence, passage), nonwords), faults.of_sentence
 
 
-def _check_lines(lines: Lines, sentence: NDArray[Any], faults: Faults) -> None:
+def _check_lines(lines: Lines, cells: pl.DataFrame, sentence: NDArray[Any], faults: Faults) -> None:
     tokens, wanted = lines.tokens, len(lines.columns)
 
     def wrong_width(row: int) -> Fault:
@@ -93,11 +94,17 @@ def _check_lines(lines: Lines, sentence: NDArray[Any], faults: Faults) -> None:
         owner = sentence[np.searchsorted(tokens, long).clip(max=len(tokens) - 1)]
         cause = f"the line is longer than {limits.BYTES_PER_LINE >> 20} MB"
         faults.add(long >= 0, owner, lambda row: Fault(long[row], cause, "Shorten it"))
-    faults.add(lines.widths[tokens] != wanted, sentence, wrong_width)
+    empty = {name: cells[name].is_null().to_numpy()[tokens] for name in cells.columns if name not in ("id", "head")}
+    none_short = lines.columns[-1] in empty and not empty[lines.columns[-1]].any()
+    if not none_short or lines.count_tabs() != len(tokens) * (wanted - 1):  # or else none is long either
+        faults.add(lines.widths[tokens] != wanted, sentence, wrong_width)
+    for name, is_empty in empty.items():
+        cause = f"the column {shown(name.upper())} is empty"
+        faults.add(is_empty, sentence, partial(_fault_at, tokens, cause, "Write _ in every empty column"))
 
 
 def _cells(lines: Lines) -> pl.DataFrame:
-    """The fields of the token lines. An empty field is null, and so is an id or head that is no whole number."""
+    """The fields of each line. An empty field is null, and so is an id or head that is no whole number."""
     table = pl.read_csv(
         b"\t" * (len(lines.columns) - 1) + b"_\n" + lines.data,  # a full first line, whatever the passage opens with
         schema={name: WORDS.get(name, pl.String()) for name in lines.columns},
@@ -107,15 +114,7 @@ def _cells(lines: Lines) -> pl.DataFrame:
         truncate_ragged_lines=True,
         ignore_errors=True,
     )
-    return table.rechunk()[lines.tokens + 1]
-
-
-def _check_cells(cells: pl.DataFrame, lines: Lines, faults: Faults) -> None:
-    for name in lines.columns:
-        if name not in ("id", "head") and cells[name].has_nulls():
-            cause = f"the column {shown(name.upper())} is empty"
-            describe = partial(_fault_at, lines.tokens, cause, "Write _ in every empty column")
-            faults.add(cells[name].is_null().to_numpy(), cells["sentence"].to_numpy(), describe)
+    return table[1:]
 
 
 def _fault_at(line_of_row: NDArray[Any], cause: str, remedy: str, row: int) -> Fault:
@@ -155,10 +154,11 @@ def _words(
     return words.select(*WORDS, *(words[name] for name in lines.columns if name not in WORDS))
 
 
-def _nonwords(texts: pl.Series, sentence: NDArray[Any], columns: tuple[str, ...]) -> pl.DataFrame:
-    """Multiword tokens and empty nodes. A malformed id becomes -1."""
-    if texts.is_empty():
+def _nonwords(lines: Lines, at: NDArray[Any], sentence: NDArray[Any]) -> pl.DataFrame:
+    """The multiword tokens and empty nodes on some lines. A malformed id becomes -1."""
+    if not len(at):
         return NONWORDS.to_frame()
+    texts, columns = pl.Series([lines.text(line) for line in at.tolist()]), lines.columns
     cells = texts.str.split_exact("\t", len(columns) - 1).struct.rename_fields(columns).struct.unnest()
     numbers = cells["id"].str.extract_groups(_NONWORD_ID).struct.unnest().cast(pl.Int32)
     return cells.select(
@@ -191,21 +191,21 @@ def _check_nonwords(
     faults.add((decimal > 0) & misplaced, sentence, partial(fault, "the empty node {} is out of sequence"))
 
 
-def _sentences(
-    texts: pl.Series, lines: Lines, sentence: NDArray[Any], passage: Passage, faults: Faults
-) -> pl.DataFrame:
+def _sentences(lines: Lines, sentence: NDArray[Any], passage: Passage) -> pl.DataFrame:
     """Each sentence's id, place and comments. A comment belongs to the sentence of the next token line."""
-    at = np.flatnonzero(lines.is_comment)
-    at = at[at < lines.tokens[-1]]
-    owner = sentence[np.searchsorted(lines.tokens, at)]
-    comments = pl.DataFrame({"sentence": owner, "text": texts.gather(at)})
-    if comments["text"].str.contains("global.columns", literal=True).any():
-        declared = comments["text"].str.extract(f"^{_DECLARATION}")
-        differs = np.array([text is not None and _column_names(text) != lines.columns for text in declared])
-        describe = partial(_fault_at, at, "global.columns changes inside the file", "Keep the two parts in two files")
-        faults.add(differs, owner, describe)
-        comments = comments.filter(declared.is_null() | (lines.columns == CONLLU))
-    blocks = comments.set_sorted("sentence").group_by("sentence").agg(pl.col("text").str.join("\n"))
-    column = pl.repeat("", passage.sentences, eager=True).scatter(blocks["sentence"], blocks["text"] + "\n")
+    at = np.flatnonzero(lines.is_comment[: lines.tokens[-1]])
+    firsts = at[np.diff(at, prepend=-2) > 1]
+    owners = sentence[np.searchsorted(lines.tokens, firsts)].tolist()
+    blocks = [b""] * passage.sentences
+    for owner, run in zip(owners, lines.runs(at), strict=True):
+        blocks[owner] += run
+    comments = pl.Series(blocks).cast(pl.String)
     places = passage.places(lines.tokens[lines.opens_sentence])
-    return places.select(column.str.extract(comment_pattern("sent_id")).alias("sent_id"), pl.all(), comments=column)
+    if comments.str.contains("global.columns", literal=True).any():
+        for number, declared in enumerate(comments.str.extract(f"(?m)^{_DECLARATION}")):
+            if declared is not None and _column_names(declared) != lines.columns:
+                remedy = "Keep the two parts in two files."
+                raise InputError("global.columns changes before this sentence", remedy, *places.row(number))
+        if lines.columns != CONLLU:
+            comments = comments.str.replace_all(f"(?m)^{_DECLARATION}\n", "")
+    return places.select(comment_values(comments, "sent_id"), pl.all(), comments=comments)

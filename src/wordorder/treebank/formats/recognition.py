@@ -11,9 +11,10 @@ from wordorder.text import LIKELY, UNICODE, as_utf8
 from wordorder.treebank import limits
 from wordorder.treebank.files import File
 from wordorder.treebank.formats import brackets, conllu, negra, tiger
-from wordorder.treebank.passages import Passage, cut_passages
+from wordorder.treebank.passages import Passage, Text, cut_passages
 
 _OPENING = 1 << 16
+_BLOCK = 1 << 17  # small enough to stay in the cache while it is decoded and searched
 _MARKS_AND_SPACE = b"\xef\xbb\xbf\xff\xfe\0 \t\r\n"
 
 
@@ -29,9 +30,9 @@ def passages_of(files: Iterable[File], encoding: str | None, size: int) -> Itera
         if path in seen:
             return
         seen.add(path)
-        opening, blocks = _peek(file.blocks(size))
+        opening, blocks = _peek(file.blocks(min(size, _BLOCK)))
         if not opening.lstrip(_MARKS_AND_SPACE).startswith(b"<"):
-            yield from _text_passages(blocks, file, encoding)
+            yield from _text_passages(blocks, file, encoding, size)
             return
         blocks = as_utf8(blocks, encoding, file.name) if encoding else blocks
         yield from tiger.passages(blocks, file, encoding and "utf-8", size, lambda to: once(to, (*linked_from, path)))
@@ -40,16 +41,17 @@ def passages_of(files: Iterable[File], encoding: str | None, size: int) -> Itera
         yield from once(file)
 
 
-def _text_passages(blocks: Iterator[bytes], file: File, encoding: str | None) -> Iterator[Passage]:
+def _text_passages(blocks: Iterator[bytes], file: File, encoding: str | None, size: int) -> Iterator[Passage]:
     named_conllu = file.suffix in conllu.SUFFIXES  # that format is Unicode, so other bytes are damage
     opening, blocks = _peek(as_utf8(blocks, encoding, file.name, UNICODE if named_conllu else LIKELY))
+    text = Text(file.name, blocks, opening, size)
     if negra.OPENING.search(opening):
-        return cut_passages(blocks, file.name, "negra", (), negra.cut)
+        return cut_passages(text, "negra", (), negra.cut)
     if brackets.OPENING.match(opening) or (file.suffix in brackets.SUFFIXES and b"\t" not in opening):
-        return cut_passages(blocks, file.name, "brackets", (), brackets.cut)
+        return cut_passages(text, "brackets", (), brackets.cut)
     if file.suffix in negra.SUFFIXES:
-        return cut_passages(blocks, file.name, "negra", (), negra.cut)
-    return conllu.passages(blocks, file.name, opening, named_conllu)
+        return cut_passages(text, "negra", (), negra.cut)
+    return conllu.passages(text, named_conllu)
 
 
 def _peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:

@@ -2,22 +2,29 @@
 
 from __future__ import annotations
 
+import html
 import re
 from collections.abc import Callable, Iterable, Iterator
 from typing import Any
 from urllib.parse import unquote
 
+import numpy as np
+import polars as pl
 from lxml import etree
+from numpy.typing import NDArray
 
 from wordorder.errors import InputError
 from wordorder.treebank import limits
+from wordorder.treebank.checks import Faults
 from wordorder.treebank.files import File
 from wordorder.treebank.passages import Fault, Origin, Passage, endless_sentence, shown
-from wordorder.treebank.phrases.forest import EMPTY, TOP, Forest, PhraseTree, gather
+from wordorder.treebank.phrases.forest import EMPTY, TOP, Forest
 
 Element = Any  # the stubs of lxml lack the pull parser and source lines
 
 _FEED = 1 << 16
+# Leave collect_ids alone: with it off, libxml2 loads an outside DTD even though load_dtd is off.
+_SELF_CONTAINED: dict[str, Any] = {"resolve_entities": "internal", "load_dtd": False, "no_network": True}
 
 
 def passages(
@@ -46,6 +53,8 @@ class _Batch:
 
     def add(self, element: Element) -> int:
         text = etree.tostring(element, encoding="utf-8", with_tail=False) + b"\n"
+        if element.prefix:
+            text = text.replace(f"<{element.prefix}:".encode(), b"<")
         self.origins.append(Origin(self.lines, self.file, element.sourceline))
         self.data += text
         self.lines += text.count(b"\n")
@@ -59,10 +68,9 @@ class _Batch:
 
 def _elements(blocks: Iterable[bytes], file: File, encoding: str | None) -> Iterator[Element]:
     """Each sentence and subcorpus once it is complete. Entities from outside the file are never loaded."""
-    parser: Any = etree.XMLPullParser(  # type: ignore[attr-defined]
-        tag=("{*}s", "{*}subcorpus"), encoding=encoding, resolve_entities="internal", no_network=True,
-        remove_comments=True, remove_pis=True, collect_ids=False,
-    )  # fmt: skip
+    parser: Any = etree.XMLPullParser(
+        tag=("{*}s", "{*}subcorpus"), encoding=encoding, remove_comments=True, remove_pis=True, **_SELF_CONTAINED
+    )
     waiting, line = 0, 1
     try:
         for piece in (block[start : start + _FEED] for block in blocks for start in range(0, len(block), _FEED)):
@@ -111,39 +119,70 @@ def _linked(file: File, link: str, line: int) -> File:
 
 def parse(passage: Passage) -> Forest:
     """The phrase structures of a passage. Secondary edges are no part of them."""
-    parser = etree.XMLParser(resolve_entities=False, collect_ids=False, huge_tree=True)
-    sentences = etree.fromstring(b"<passage>" + passage.data + b"</passage>", parser)
-    return gather(zip((origin.at for origin in passage.origins), sentences, strict=True), _tree)
+    firsts = np.array([origin.at for origin in passage.origins])
+    tags = _tags(passage.data, firsts)
+    is_word, is_phrase, is_edge = (tags["text"].str.starts_with(name).to_numpy() for name in ("t ", "nt ", "edge "))
+    nodes, edges = tags.filter(is_word | is_phrase), tags.filter(is_edge)
+    nodes = nodes.with_columns(_attribute(nodes, "id"), is_word=is_word[is_word | is_phrase])
+    mothers = np.cumsum(is_word | is_phrase)[is_edge] - 1
+    edges = edges.with_columns(_attribute(edges, "idref").alias("id"), _attribute(edges, "label"), mother=mothers)
+    faults = Faults()
+    edges = _sound_edges(nodes, edges, faults)
+    parent = np.full(nodes.height, TOP)
+    parent[edges["daughter"].to_numpy()] = edges["mother"].to_numpy()
 
-
-def _tree(line: int, sentence: Element) -> PhraseTree:
-    def fault(element: Element, cause: str) -> Fault:
-        return Fault(line + element.sourceline - sentence.sourceline, cause)
-
-    words, phrases = list(sentence.iter("{*}t")), list(sentence.iter("{*}nt"))
-    forms = [word.get("word") or word.get("form") or "" for word in words]
-    if not all(map(str.strip, forms)):
-        raise fault(words[[form.strip() for form in forms].index("")], "this terminal has no word")
-    nodes = words + phrases
-    index = {node.get("id"): number for number, node in enumerate(nodes)}
-    if len(index) < len(nodes):
-        twin = next(node for number, node in enumerate(nodes) if index[node.get("id")] != number)
-        raise fault(twin, f"two nodes of the sentence have the id {shown(twin.get('id', ''))}")
-    edges, parents = [EMPTY] * len(nodes), [TOP] * len(nodes)
-    for number, phrase in enumerate(phrases, len(words)):
-        for edge in phrase.iterchildren("{*}edge"):
-            daughter = index.get(target := edge.get("idref", ""))
-            if daughter is None:
-                raise fault(edge, f"this edge leads to {shown(target)}, which is no node of the sentence")
-            if parents[daughter] != TOP:
-                raise fault(edge, f"this is the second edge to {shown(target)}; one of them should be a secedge")
-            edges[daughter], parents[daughter] = edge.get("label", EMPTY), number
-    return PhraseTree(
-        " ".join(sentence.get("id", "").split()) or None,
-        forms,
-        [word.get("lemma", EMPTY) for word in words],
-        [word.get("morph", EMPTY) for word in words],
-        [word.get("pos") or word.get("tag", EMPTY) for word in words] + [node.get("cat", EMPTY) for node in phrases],
-        edges,
-        parents,
+    terminals, phrases = nodes.filter("is_word"), nodes.filter(~pl.col("is_word"))
+    forms = _attribute(terminals, "word", "form")
+    _refuse(terminals, (forms.str.strip_chars().fill_null("") == ""), "the terminal {} has no word", faults)
+    words = terminals.select(
+        "sentence", form=forms, lemma=_attribute(terminals, "lemma"), morphology=_attribute(terminals, "morph")
     )
+    blank = pl.repeat(EMPTY, nodes.height, eager=True)
+    labels = blank.clone().scatter(nodes["is_word"].arg_true(), _attribute(terminals, "pos", "tag"))
+    labels.scatter((~nodes["is_word"]).arg_true(), _attribute(phrases, "cat"))
+    nodes = nodes.select("sentence", "is_word", label=labels, edge=blank.scatter(edges["daughter"], edges["label"]))
+    openers = tags.filter(pl.col("sentence").is_first_distinct())
+    sentences = openers.select("line", sent_id=_attribute(openers, "id").str.strip_chars().replace("", None))
+    return Forest.checked(sentences, words.fill_null(EMPTY), nodes.fill_null(EMPTY), parent, faults)
+
+
+def _tags(data: bytes, firsts: NDArray[np.int64]) -> pl.DataFrame:
+    """The text, line and sentence of each tag. lxml wrote these bytes, so every < begins one."""
+    codes = np.frombuffer(data, np.uint8)
+    lines = np.searchsorted(np.flatnonzero(codes == ord("\n")), np.flatnonzero(codes == ord("<")))
+    sentence = (np.searchsorted(firsts, lines, side="right") - 1).astype(np.uint32)
+    texts = pl.Series([data]).cast(pl.String).str.split("<").explode()[1:]
+    return pl.DataFrame({"text": texts, "line": lines, "sentence": sentence})
+
+
+def _attribute(tags: pl.DataFrame, name: str, other_name: str | None = None) -> pl.Series:
+    """An attribute of each tag, or null. lxml writes one space before it, and double quotes round its value."""
+    values = tags["text"].str.splitn(f' {name}="', 2).struct[1].str.splitn('"', 2).struct[0].alias(name)
+    if len(escaped := values.str.contains("&", literal=True).arg_true()):
+        values.scatter(escaped, [html.unescape(value) for value in values.gather(escaped)])
+    return values.fill_null(_attribute(tags, other_name)) if other_name and values.has_nulls() else values
+
+
+def _sound_edges(nodes: pl.DataFrame, edges: pl.DataFrame, faults: Faults) -> pl.DataFrame:
+    """The edges, with the row of the `daughter` that each leads to. The others are faults."""
+    key = ["sentence", "id"]
+    known = nodes.select(key).with_row_index("daughter")
+    if known.select(pl.struct(key).hash().n_unique()).item() < known.height:
+        repeated = known.select(~pl.struct(key).is_first_distinct()).to_series()
+        _refuse(nodes, repeated, "two nodes of the sentence have the id {}", faults)
+        known = known.filter(~repeated)
+    edges = edges.join(known, on=key, how="left", maintain_order="left")
+    mothers = nodes.select("sentence", "is_word").select(pl.all().gather(edges["mother"], null_on_oob=True))
+    stray = ((mothers["sentence"] != edges["sentence"]) | mothers["is_word"]).fill_null(True)
+    _refuse(edges, stray, "the edge to {} does not stand in a nonterminal", faults)
+    _refuse(edges, edges["daughter"].is_null(), "this edge leads to {}, which is no node of the sentence", faults)
+    second = ~edges["daughter"].is_first_distinct()
+    _refuse(edges, second, "this is the second edge to {}; one of them should be a secedge", faults)
+    return edges.filter(~stray & edges["daughter"].is_not_null())
+
+
+def _refuse(tags: pl.DataFrame, wrong: pl.Series, cause: str, faults: Faults) -> None:
+    def describe(row: int) -> Fault:
+        return Fault(tags["line"][row], cause.format(shown(tags["id"][row] or "")))
+
+    faults.add(wrong.to_numpy(), tags["sentence"].to_numpy(), describe)

@@ -13,7 +13,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordorder.treebank.ancestry import Nodes, chain_ends, over_subtrees
+from wordorder.treebank.ancestry import Nodes, chain_ends, first_of_each, over_subtrees
 from wordorder.treebank.checks import check_trees
 from wordorder.treebank.columns import NONWORDS, WORDS, with_item
 from wordorder.treebank.passages import Passage
@@ -26,14 +26,14 @@ _NO_VALUE = [EMPTY, "", "-", r"\-\-"]
 
 def convert(forest: Forest, passage: Passage, rules: HeadRules) -> Treebank:
     """The dependency trees of a forest. Trees past the limits are added to its faults."""
-    nodes = forest.nodes.with_columns(_label("label"), _label("edge"))
+    nodes = forest.nodes.with_columns(_labels(forest.nodes["label"]), _labels(forest.nodes["edge"]))
     sentence = forest.words["sentence"].to_numpy()
     starts = np.searchsorted(sentence, np.arange(forest.sentences.height + 1))
     tags = nodes["label"].filter(nodes["is_word"])
     is_punctuation = tags.is_in(rules.punctuation).to_numpy()
     governor, relations = _dependencies(nodes, forest.parent, is_punctuation, rules)
     loose = governor[:-1] == len(sentence)
-    roots = _roots(governor, loose, is_punctuation, sentence, starts)
+    roots = _roots(governor, loose, is_punctuation, sentence)
     _attach_loose(governor, roots, loose & ~is_punctuation, sentence)
     _attach_loose(governor, roots, is_punctuation, sentence)
     relations = relations.scatter(np.flatnonzero(loose), "dep").scatter(np.flatnonzero(is_punctuation), "punct")
@@ -52,18 +52,23 @@ def convert(forest: Forest, passage: Passage, rules: HeadRules) -> Treebank:
     return Treebank(words.select(*WORDS).cast(WORDS), sentences, NONWORDS.to_frame())
 
 
-def _label(name: str) -> pl.Expr:
-    label = pl.col(name).str.replace_all(r"\s", "_")
-    return pl.when(label.is_in(_NO_VALUE)).then(pl.lit(EMPTY)).otherwise(label).alias(name)
+def _labels(column: pl.Series) -> pl.Series:
+    """Labels without white space, and with one spelling for none."""
+    return _per_distinct(column, lambda label: EMPTY if label.strip() in _NO_VALUE else "_".join(label.split()))
+
+
+def _per_distinct(column: pl.Series, function: Callable[[str], str | None]) -> pl.Series:
+    distinct = column.unique().to_list()
+    codes = column.cast(pl.Enum(distinct)).to_physical()
+    return pl.Series(column.name, map(function, distinct), pl.String).gather(codes)
 
 
 def _lexical_columns(words: pl.DataFrame, rules: HeadRules) -> pl.DataFrame:
     """Forms, lemmas and features. A morphological tag that the rules cannot name is kept in MISC."""
-    morphology = words["morphology"].str.replace_all(r"\s", " ")
-    named = {tag: "_" if tag in _NO_VALUE else rules.feats(tag) for tag in morphology.unique()}
-    feats = morphology.replace_strict(named, return_dtype=pl.String)
+    morphology = words["morphology"]
+    feats = _per_distinct(morphology, lambda tag: "_" if tag in _NO_VALUE else rules.feats(" ".join(tag.split())))
     blank = pl.repeat("_", words.height, eager=True)
-    spaced = pl.col("form", "lemma").str.replace_all(r"[\t\n\r]", " ").str.strip_chars(" ")
+    spaced = pl.col("form", "lemma").str.replace_many(["\t", "\n", "\r"], [" "]).str.strip_chars(" ")
     return words.with_columns(spaced).with_columns(
         pl.col("lemma").replace([EMPTY, ""], "_"),
         upos=blank,
@@ -119,7 +124,7 @@ def _head_daughters(nodes: pl.DataFrame, daughters: Nodes, mothers: Nodes, posit
     decided = np.zeros(nodes.height, np.bool_)
     for rule in (*rules.rules, Rule()):
         candidates = meets(rule, undecided)[:: -1 if rule.pick == "rightmost" else 1]
-        chosen.append(candidates[np.diff(mothers[candidates], prepend=-1) != 0])
+        chosen.append(first_of_each(candidates, mothers))
         decided[mothers[candidates]] = True
         undecided = undecided[~decided[mothers[undecided]]]
     return np.concatenate(chosen)
@@ -129,16 +134,14 @@ def _membership(column: pl.Series) -> Callable[[tuple[str, ...]], NDArray[np.boo
     """A test of which rows have one of some values, which compares each distinct value once."""
     distinct = column.unique().to_list()
     codes = column.cast(pl.Enum(distinct)).to_physical().to_numpy()
-    return cache(lambda values: np.array([value in values for value in distinct])[codes])
+    return cache(lambda values: np.array([value in values for value in distinct], np.bool_)[codes])
 
 
-def _roots(
-    governor: Nodes, loose: NDArray[np.bool_], is_punctuation: NDArray[np.bool_], sentence: Nodes, starts: Nodes
-) -> Nodes:
+def _roots(governor: Nodes, loose: NDArray[np.bool_], is_punctuation: NDArray[np.bool_], sentence: Nodes) -> Nodes:
     """The root of each sentence: the head of its first top node with the most words."""
-    sizes = np.where(loose, over_subtrees(governor, ~is_punctuation, np.add), -1)
-    largest = np.flatnonzero(sizes == np.maximum.reduceat(sizes, starts[:-1])[sentence])
-    return largest[np.diff(sentence[largest].astype(np.int64), prepend=-1) != 0]
+    tops = np.flatnonzero(loose)
+    sizes = over_subtrees(governor, ~is_punctuation, np.add)[tops]
+    return first_of_each(tops[np.lexsort((-sizes, sentence[tops]))], sentence)
 
 
 def _attach_loose(governor: Nodes, roots: Nodes, loose: NDArray[np.bool_], sentence: Nodes) -> None:
@@ -150,7 +153,7 @@ def _attach_loose(governor: Nodes, roots: Nodes, loose: NDArray[np.bool_], sente
     count = len(sentence)
     beyond_root = governor.copy()
     beyond_root[:-1] = np.where(governor[:-1] == count, np.arange(count), governor[:-1])
-    anchored = chain_ends(beyond_root)[:-1] == roots[sentence]
+    anchored = np.isin(chain_ends(beyond_root)[:-1], roots)
     waiting = np.flatnonzero(loose & ~anchored)
     if not len(waiting):
         return

@@ -11,7 +11,7 @@ import polars as pl
 
 from wordorder.treebank import limits
 from wordorder.treebank.ancestry import Nodes, on_cycle
-from wordorder.treebank.checks import SPLIT_IT, Faults, too_long
+from wordorder.treebank.checks import SPLIT_IT, Faults
 from wordorder.treebank.passages import Fault
 
 Source = TypeVar("Source")
@@ -19,7 +19,8 @@ Source = TypeVar("Source")
 EMPTY = "--"
 TOP = -1
 
-_TEXT_COLUMNS = ("form", "lemma", "morphology", "label", "edge")
+_WORD_COLUMNS = ("form", "lemma", "morphology")
+_NODE_COLUMNS = ("label", "edge")
 
 
 class PhraseTree(NamedTuple):
@@ -28,16 +29,13 @@ class PhraseTree(NamedTuple):
     The first three columns have an entry per word and the others one per node. A label is a tag or a category.
     """
 
-    sent_id: str | None
-    form: Sequence[str]
-    lemma: Sequence[str]
-    morphology: Sequence[str]
-    label: Sequence[str]
-    edge: Sequence[str]
-    parent: Sequence[int]
-
-
-_STAND_IN = PhraseTree(None, ["_"], [EMPTY], [EMPTY], [EMPTY], [EMPTY], [TOP])
+    sent_id: str | None = None
+    form: Sequence[str] = ()
+    lemma: Sequence[str] = ()
+    morphology: Sequence[str] = ()
+    label: Sequence[str] = ()
+    edge: Sequence[str] = ()
+    parent: Sequence[int] = ()
 
 
 @dataclass(frozen=True)
@@ -49,6 +47,25 @@ class Forest:
     nodes: pl.DataFrame  # sentence, label, edge, is_word
     parent: Nodes
     faults: Faults
+
+    @staticmethod
+    def checked(
+        sentences: pl.DataFrame, words: pl.DataFrame, nodes: pl.DataFrame, parents: Nodes, faults: Faults
+    ) -> Forest:
+        """The forest with these rows as parents, or TOP. Empty and oversized sentences and cycles become faults."""
+        lines, sentence = sentences["line"].to_numpy(), nodes["sentence"].to_numpy()
+        each = np.arange(sentences.height)
+        word_counts = np.bincount(words["sentence"].to_numpy(), minlength=len(each))
+        faults.add(word_counts == 0, each, lambda number: Fault(lines[number], "the sentence has no words"))
+        crowded = np.bincount(sentence, minlength=len(each)) - word_counts > limits.PHRASES_PER_SENTENCE
+        crowd = f"the sentence has more than {limits.PHRASES_PER_SENTENCE:,} phrases"
+        faults.add(crowded, each, lambda number: Fault(lines[number], crowd, SPLIT_IT))
+        top = len(parents)
+        parent = np.append(np.where(parents == TOP, top, parents), top)
+        cyclic = on_cycle(parent)
+        faults.add(cyclic, sentence, lambda row: Fault(lines[sentence[row]], "a phrase here contains itself"))
+        parent[:-1][cyclic] = top
+        return Forest(sentences, words, nodes, parent, faults)
 
     def phrases(self) -> pl.DataFrame:
         """A row per phrase that holds words: its sentence, category, edge label and the ids of all its words."""
@@ -66,49 +83,32 @@ class Forest:
 
 
 def gather(sources: Iterable[tuple[int, Source]], read_tree: Callable[[int, Source], PhraseTree]) -> Forest:
-    """Read each sentence from its line and source. A broken one gets a fault, and a stand-in that keeps its number."""
+    """Read each sentence from its line and source. A broken one gets a fault, and no nodes."""
     faults = Faults()
-    columns: dict[str, list[str]] = {name: [] for name in _TEXT_COLUMNS}
+    columns: dict[str, list[str]] = {name: [] for name in _WORD_COLUMNS + _NODE_COLUMNS}
     parents: list[int] = []
-    sentences = []
+    rows = []
     for number, (line, source) in enumerate(sources):
         try:
-            tree = _within_limits(read_tree(line, source), line)
+            tree = read_tree(line, source)
         except Fault as fault:
-            tree, faults.of_sentence[number] = _STAND_IN, fault.with_traceback(None)
-        for column, values in zip(columns.values(), tree[1:], strict=False):
-            column += values
+            tree, faults.of_sentence[number] = PhraseTree(), fault.with_traceback(None)
+        for name, column in columns.items():
+            column += getattr(tree, name)
         parents += tree.parent
-        sentences.append((tree.sent_id, line, len(tree.form), len(tree.parent)))
+        rows.append((tree.sent_id, line, len(tree.form), len(tree.parent)))
     schema = pl.Schema({"sent_id": pl.String(), "line": pl.Int64(), "words": pl.Int64(), "nodes": pl.Int64()})
-    texts = {name: pl.Series(name, values, pl.String) for name, values in columns.items()}
-    return _forest(pl.DataFrame(sentences, schema, orient="row"), texts, np.array(parents), faults)
+    return _forest(pl.DataFrame(rows, schema, orient="row"), columns, np.array(parents, np.int64), faults)
 
 
-def _within_limits(tree: PhraseTree, line: int) -> PhraseTree:
-    if not tree.form:
-        raise Fault(line, "the sentence has no words")
-    if len(tree.form) > limits.WORDS_PER_SENTENCE:
-        raise too_long(line)
-    if len(tree.parent) - len(tree.form) > limits.PHRASES_PER_SENTENCE:
-        raise Fault(line, f"the sentence has more than {limits.PHRASES_PER_SENTENCE:,} phrases", SPLIT_IT)
-    return tree
+def _forest(sentences: pl.DataFrame, columns: dict[str, list[str]], parents: Nodes, faults: Faults) -> Forest:
+    def table(names: tuple[str, ...], counts: Nodes) -> pl.DataFrame:
+        numbers = pl.Series("sentence", np.repeat(np.arange(len(counts), dtype=np.uint32), counts))
+        return pl.DataFrame([numbers, *(pl.Series(name, columns[name], pl.String) for name in names)])
 
-
-def _forest(sentences: pl.DataFrame, texts: dict[str, pl.Series], parents: Nodes, faults: Faults) -> Forest:
-    lines, words, nodes = (sentences[name].to_numpy() for name in ("line", "words", "nodes"))
-    numbers = np.arange(sentences.height, dtype=np.uint32)
-    sentence, first = np.repeat(numbers, nodes), np.repeat(np.cumsum(nodes) - nodes, nodes)
-    top = len(parents)
-    parent = np.append(np.where(parents == TOP, top, first + parents), top)
-    cyclic = on_cycle(parent)
-    faults.add(cyclic, sentence, lambda row: Fault(lines[sentence[row]], "a phrase of this sentence contains itself"))
-    parent[:-1][cyclic] = top
-    is_word = np.arange(top) - first < words[sentence]
-    return Forest(
-        sentences.select("sent_id", "line"),
-        pl.DataFrame([pl.Series("sentence", np.repeat(numbers, words)), *map(texts.get, _TEXT_COLUMNS[:3])]),
-        pl.DataFrame({"sentence": sentence, "label": texts["label"], "edge": texts["edge"], "is_word": is_word}),
-        parent,
-        faults,
-    )
+    words, nodes = sentences["words"].to_numpy(), sentences["nodes"].to_numpy()
+    first = np.repeat(np.cumsum(nodes) - nodes, nodes)
+    is_word = np.arange(len(parents)) - first < np.repeat(words, nodes)
+    node_table = table(_NODE_COLUMNS, nodes).with_columns(is_word=is_word)
+    parents = np.where(parents == TOP, TOP, first + parents)
+    return Forest.checked(sentences.select("sent_id", "line"), table(_WORD_COLUMNS, words), node_table, parents, faults)
