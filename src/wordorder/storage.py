@@ -56,6 +56,15 @@ class GrammarFile:
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise self.damaged(str(error)) from error
 
+    def decode_as(self, kind: str, model: type[Value]) -> Value:
+        """The content, if it is a grammar of this kind."""
+        if self.kind != kind:
+            cause = f"this is a grammar of kind {self.kind!r}, but one of kind {kind!r} is needed here"
+            raise InputError(
+                cause, "`wordorder learn` writes fields, `clauses learn` clauses, `ot learn` ot.", self.path
+            )
+        return self.decode(model)
+
     def damaged(self, cause: str) -> InputError:
         """The error for content that makes no sense."""
         return InputError(f"this grammar file is damaged ({cause})", _RELEARN, self.path)

@@ -7,6 +7,8 @@ from functools import cached_property
 import numpy as np
 
 from wordorder.analysis.tables import AFTER, BEFORE, OPEN, AppliedRules, Barriers, OrderTables, barrier
+from wordorder.domains.classify import AS_HEAD
+from wordorder.domains.climbing import stretches
 from wordorder.domains.members import Domains, domains_of
 from wordorder.kernels import Flags, Ints, kernel
 
@@ -52,6 +54,22 @@ class Matching:
         violated: Flags = self.broken_limit != KEPT
         violated[self.of_member[faulty]] = True
         return violated
+
+    @cached_property
+    def row(self) -> Ints:
+        """For each member, its element's row in the order tables."""
+        return self.applied.tables.element_starts[self.description[self.of_member]] + self.element
+
+    @cached_property
+    def stretch(self) -> tuple[Ints, Ints]:
+        """For each node, the first and the last node of what lands at or below it."""
+        return stretches(self.applied.parent)
+
+    @cached_property
+    def reach(self) -> tuple[Ints, Ints]:
+        """For each member, its first and last node: the head's are itself, a dependent's those of its stretch."""
+        nodes, is_head = self.domains.nodes, self.places == AS_HEAD
+        return np.where(is_head, nodes, self.stretch[0][nodes]), np.where(is_head, nodes, self.stretch[1][nodes])
 
     def _choose_descriptions(self) -> tuple[Ints, Ints, Ints]:
         """Of a head's clause types, the first whose defining limit the domain comes nearest to."""

@@ -15,8 +15,13 @@ def climb(parent: Ints) -> tuple[Ints, Ints]:
     whose stretch holds it. Stretches nest, so each is exactly what lands at or below its node: one climb never makes
     another edge cross. The distance counts the nodes passed, and is 0 for a node that stays.
     """
+    return _land(parent, *stretches(parent))
+
+
+def stretches(parent: Ints) -> tuple[Ints, Ints]:
+    """The first and the last node of each node's stretch."""
     top_down = top_down_order(parent)
-    return _land(parent, top_down, sum_below(parent, top_down, np.ones(len(parent), np.int32)))
+    return _stretches(parent, top_down, sum_below(parent, top_down, np.ones(len(parent), np.int32)))
 
 
 def climbing_path(parent: Ints, node: int, distance: int) -> list[int]:
@@ -38,7 +43,7 @@ def force(parent: Ints, top_down: Ints, leaves: Flags) -> Ints:
 
 
 @kernel
-def _land(parent: Ints, top_down: Ints, weight: Ints) -> tuple[Ints, Ints]:
+def _stretches(parent: Ints, top_down: Ints, weight: Ints) -> tuple[Ints, Ints]:
     size = len(parent)
     rank = np.empty(size, np.int32)  # in preorder, so that a node's descendants have the next `weight` ranks
     free = np.empty(size, np.int32)
@@ -61,9 +66,15 @@ def _land(parent: Ints, top_down: Ints, weight: Ints) -> tuple[Ints, Ints]:
         while right + 1 < size and 0 < rank[right + 1] - rank[node] < weight[node]:
             right = last[right + 1]
         first[node], last[node] = left, right
-    landing = np.empty(size, np.int32)
-    distance = np.zeros(size, np.int32)
-    for node in range(size):
+    return first, last
+
+
+@kernel
+def _land(parent: Ints, first: Ints, last: Ints) -> tuple[Ints, Ints]:
+    landing = np.empty(len(parent), np.int32)
+    distance = np.empty(len(parent), np.int32)
+    for node in range(len(parent)):
+        distance[node] = 0
         site = parent[node]
         while site != NO_NODE and not first[site] <= node <= last[site]:
             site = parent[site]

@@ -36,7 +36,7 @@ def parse_class(text: str) -> WordClass:
     """The class that a label stands for. A bare relation, `head` and `anchor` are short for their classes."""
     text = text.strip()
     if not text.startswith("["):
-        return {"head": HEAD, "anchor": ANCHOR}.get(text) or {"rel": tuple(text.split("|"))}
+        return {"head": HEAD, "anchor": ANCHOR}.get(text) or {"rel" if ":" in text else "base": tuple(text.split("|"))}
     word_class: WordClass = {}
     for item in filter(None, map(str.strip, text[1:].removesuffix("]").split(","))):
         name, colon, values = item.partition(":")

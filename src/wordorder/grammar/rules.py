@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from typing import Annotated, Literal, get_args
 
 import msgspec
 
@@ -13,9 +13,14 @@ Index = Annotated[int, msgspec.Meta(ge=0, le=10_000)]
 Side = Literal["before", "after"]
 Position = Literal["", "first", "second", "final"]
 Cardinality = Literal["1", "?", "*"]
+Bracket = Literal["", "left", "right"]
+Zone = Literal[
+    "", "conjunction", "dislocation", "prefield", "left bracket", "middle field", "right bracket", "postfield"
+]
 Matrix = tuple[tuple[Count, ...], ...]
 
 SIDES: tuple[Side, Side] = ("before", "after")
+ZONES: tuple[Zone, ...] = get_args(Zone)[1:]
 
 
 class Value(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
@@ -25,7 +30,8 @@ class Value(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fiel
 class Element(Value, frozen=True):
     """A class of domain members, with the range of fields that it may take on each side of the anchor.
 
-    A side without a range is closed to it. `counts` says how often it stood on each side.
+    A side without a range is closed to it. `counts` says how often it stood on each side, and `zones` in which
+    zone of a clause it mostly stood there.
     """
 
     features: WordClass
@@ -33,7 +39,7 @@ class Element(Value, frozen=True):
     before: tuple[Index, Index] | None = None
     after: tuple[Index, Index] | None = None
     split: bool = False
-    zones: tuple[str, str] = ("", "")
+    zones: tuple[Zone, Zone] = ("", "")
     pinned: bool = False
     example: str = ""
     reason: str = ""
@@ -105,12 +111,14 @@ class Description(Value, frozen=True):
 
     The first element is the anchor, which the others stand before or after: the head, or its finite auxiliary.
     Descriptions that follow each other with the same `head` are clause types of one head class. They differ in the
-    anchor's `position`, and the first limit of each tells which one a domain belongs to.
+    anchor's `position`, and the first limit of each tells which one a domain belongs to. In a clause, `bracket` is
+    the sentence bracket that the anchor stands in.
     """
 
     head: WordClass
     elements: Annotated[tuple[Element, ...], msgspec.Meta(min_length=1, max_length=1000)]
     position: Position = ""
+    bracket: Bracket = ""
     count: Count = 0
     fields: tuple[Field, ...] = ()
     precedences: tuple[Precedence, ...] = ()
@@ -137,7 +145,7 @@ class Climber(Value, frozen=True):
     """What a relation may climb through and where it may land, with how often it did. All else is a barrier.
 
     `through` names the relations of the phrases that it may leave, `to` the categories of the heads it may land at.
-    Relations are without their subtype.
+    Relations are without their subtype. The `refused` counts are of climbs that occurred but are not permitted.
     """
 
     relation: str
@@ -145,6 +153,8 @@ class Climber(Value, frozen=True):
     climbed: Count
     through: dict[str, Count] = {}
     to: dict[str, Count] = {}
+    refused_through: dict[str, Count] = {}
+    refused_to: dict[str, Count] = {}
     pinned: bool = False
 
 
@@ -161,11 +171,15 @@ class ForcedClimb(Value, frozen=True):
 
 
 class Rules(Value, frozen=True):
-    """Everything that `check` enforces. Without `climbers` there are no barriers."""
+    """Everything that `check` enforces. Without `climbers` there are no barriers.
+
+    `postfield` is not enforced: it names the members that belong behind a right bracket even where none is there.
+    """
 
     descriptions: Annotated[tuple[Description, ...], msgspec.Meta(min_length=1)]
     forced: tuple[ForcedClimb, ...] = ()
     climbers: tuple[Climber, ...] | None = None
+    postfield: tuple[WordClass, ...] = ()
 
     def __post_init__(self) -> None:
         if self.descriptions[-1].head:

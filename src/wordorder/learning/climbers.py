@@ -9,10 +9,11 @@ import numpy as np
 from wordorder.domains.climbing import climb
 from wordorder.domains.members import Domains
 from wordorder.grammar.rules import Climber, ForcedClimb
-from wordorder.learning.manual_classes import combinations
-from wordorder.treebank.features import Feature, Features
+from wordorder.kernels import Flags, Longs
+from wordorder.treebank.features import Feature, Features, combinations
 
 LEAST_RATE = 0.002
+LEAST_LANDING = 0.03
 PRIOR_CASES = 100
 FORCED_SHARE = 0.08
 FORCED_CASES = 10
@@ -99,14 +100,20 @@ def climbers(climbs: Climbs, strictness: float) -> tuple[Climber, ...]:
     rate = (through + PRIOR_CASES * np.outer(leaving, letting_go) / overall) / (under + PRIOR_CASES)
     may_pass = rate >= LEAST_RATE * strictness
     landing = (to + 3 * to.sum(axis=0) / to.sum()) / (to.sum(axis=1, keepdims=True) + 3)
-    may_land = landing >= 0.03 * min(strictness, 5)
+    may_land = landing >= LEAST_LANDING * min(strictness, 5)
     return tuple(
         Climber(
             relation,
             int(under[row].sum()),
             int(to[row].sum()),
-            {relations[column]: int(through[row, column]) for column in np.flatnonzero(may_pass[row])},
-            {categories[column]: int(to[row, column]) for column in np.flatnonzero(may_land[row])},
+            _named(relations, through[row], may_pass[row]),
+            _named(categories, to[row], may_land[row]),
+            _named(relations, through[row], ~may_pass[row] & (through[row] > 0)),
+            _named(categories, to[row], ~may_land[row] & (to[row] > 0)),
         )
         for row, relation in enumerate(relations)
     )
+
+
+def _named(names: list[str], counts: Longs, chosen: Flags) -> dict[str, int]:
+    return {names[index]: int(counts[index]) for index in np.flatnonzero(chosen)}

@@ -13,8 +13,7 @@ from wordorder.domains.members import Domains
 from wordorder.grammar.classes import ANCHOR, CLIMBED, DISTANCES, HEAD, WordClass
 from wordorder.grammar.rules import Description, Element
 from wordorder.grammar.settings import Settings
-from wordorder.kernels import Ints, Longs
-from wordorder.treebank.features import Features
+from wordorder.treebank.features import Features, combinations
 
 MOST_ELEMENTS = 250
 LEAST_DOMAINS = 2
@@ -23,17 +22,6 @@ Key = TypeVar("Key")
 Values = tuple[str, ...]
 Survey = Counter[tuple[Values, int, Values]]
 """How often a head with some values had a member in some place with some values."""
-
-
-def combinations(columns: Sequence[Ints | Longs], size: int) -> tuple[Longs, Longs]:
-    """For rows of small codes: the first row of each distinct combination, and each row's combination."""
-    key = np.zeros(size, np.int64)
-    for column in columns:
-        if key.max(initial=0) >= 1 << 38:
-            key = np.unique(key, return_inverse=True)[1]
-        key = key * (int(column.max(initial=0)) + 1) + column
-    _, firsts, numbers = np.unique(key, return_index=True, return_inverse=True)
-    return firsts, numbers
 
 
 def survey(features: Features, domains: Domains, settings: Settings) -> Survey:

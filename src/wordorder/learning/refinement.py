@@ -64,14 +64,17 @@ class _Refinement:
         self.start, self.candidates, self.settings = start, candidates, settings
         self.descriptions = descriptions = start.applied.rules.descriptions
         self.heads = Taxonomy(start.description.astype(np.int64), [description.head for description in descriptions])
-        numbers: dict[tuple[tuple[str, tuple[str, ...]], ...], int] = {}
+        numbers: dict[tuple[bool, tuple[tuple[str, tuple[str, ...]], ...]], int] = {}  # anchors are never refined
         self.starting = [
-            [numbers.setdefault(tuple(element.features.items()), len(numbers)) for element in description.elements]
-            for description in descriptions
+            [
+                numbers.setdefault((index == 0, (*it.features.items(),)), len(numbers))
+                for index, it in enumerate(own.elements)
+            ]
+            for own in descriptions
         ]
         rows = np.concatenate([[*row, 0] for row in self.starting])
         of_member = rows[start.applied.tables.element_starts[start.description[start.of_member]] + start.element]
-        self.members = Taxonomy(of_member, [dict(items) for items in numbers])
+        self.members = Taxonomy(of_member, [dict(items) for _, items in numbers])
         earlier, later, part = pair_instances(start)
         anchor = start.anchors[start.of_member[earlier]]
         ruled = (part != ACROSS) | (earlier == anchor) | (later == anchor)  # the sides settle all other pairs

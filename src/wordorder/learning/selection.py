@@ -19,7 +19,7 @@ from wordorder.learning.likelihoods import Cells, likelihoods, lineages
 from wordorder.learning.ranges import field_ranges, with_fewer_fields
 from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE, WHOLE_SENTENCE, Tally
 
-PRICE = 3.0
+PRICE = 0.55
 UNSEEN = 0.5
 FIELD_WORTH = 0.02
 RULE_WORTH = 0.05

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
-from wordorder.kernels import Flags, Ints
+from wordorder.kernels import Flags, Ints, Longs
 from wordorder.treebank.roles import lemma, part_of_speech, value_of
 from wordorder.treebank.scheme import Role, base_relation
 from wordorder.treebank.trees import NO_NODE, Trees, sum_below
@@ -161,6 +161,17 @@ class Features:
         shares = trees.has_role("conjunct") & ~marked & ~wh & (trees.parent >= 0)
         source = np.where(shares, trees.parent, np.arange(len(trees)))
         return _first_of("no", complementiser=marked[source], wh=wh[source])
+
+
+def combinations(columns: Sequence[Ints | Longs], size: int) -> tuple[Longs, Longs]:
+    """For rows of small codes: the first row of each distinct combination, and each row's combination."""
+    key = np.zeros(size, np.int64)
+    for column in columns:
+        if key.max(initial=0) >= 1 << 38:
+            key = np.unique(key, return_inverse=True)[1]
+        key = key * (int(column.max(initial=0)) + 1) + column
+    _, firsts, numbers = np.unique(key, return_index=True, return_inverse=True)
+    return firsts, numbers
 
 
 def _first_of(default: str, **cases: Flags) -> Feature:

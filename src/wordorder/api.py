@@ -1,0 +1,127 @@
+"""The Python API for field grammars. Each method imports what it needs, so that loading and showing are quick."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+from wordorder.grammar.field_grammar import KIND, FieldGrammar
+from wordorder.grammar.overview import overview
+from wordorder.output import PathLike, writing
+from wordorder.progress import note
+from wordorder.storage import GrammarFile
+from wordorder.tables import Printable, Report, Table
+
+if TYPE_CHECKING:
+    from concurrent.futures import Executor
+
+    from wordorder.analysis.analyses import Analysis
+    from wordorder.analysis.applying import Applier
+    from wordorder.analysis.violations import Violations
+    from wordorder.grammar.rules import Description, Rules
+
+
+class Grammar(Printable):
+    """A field grammar: which orders are possible, and which are preferred.
+
+    Wherever a method takes a `treebank`, that is anything that `wordorder.read` takes, a `Treebank` or a `Corpus`.
+    """
+
+    def __init__(self, stored: FieldGrammar, inputs: Sequence[PathLike] = ()) -> None:
+        self.stored = stored
+        self._inputs = inputs
+
+    @classmethod
+    def from_file(cls, file: GrammarFile) -> Grammar:
+        return cls(file.decode_as(KIND, FieldGrammar))
+
+    @property
+    def rules(self) -> Rules:
+        return self.stored.rules
+
+    @property
+    def descriptions(self) -> tuple[Description, ...]:
+        return self.stored.rules.descriptions
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Grammar) and self.stored == other.stored
+
+    def save(self, path: PathLike | None) -> None:
+        """Write the grammar file, whole or not at all, and never over a file that it was learned from."""
+        with writing(path, self._inputs) as stream:
+            stream.write(self.stored.to_bytes())
+
+    def show(self, head: str | None = None, detail: bool = False) -> Report:
+        """The descriptions whose label holds `head`, or all. `detail` adds every class and every enforced rule."""
+        return overview(self.stored, head, detail)
+
+    def tables(self) -> Sequence[Table]:
+        return self.show().tables()
+
+    def check(self, treebank: Any) -> Violations:
+        """Every violation of a rule."""
+        from wordorder.analysis.violations import Violations
+
+        return Violations.concat(self.check_shards(treebank))
+
+    def check_shards(self, treebank: Any) -> Iterator[Violations]:
+        """`check` in bounded memory: a result for each shard."""
+        from wordorder.analysis.violations import violations
+        from wordorder.treebank.corpus import as_corpus
+
+        applier = self.applier
+        return as_corpus(treebank).map(lambda shard: violations(applier.matching(shard)), "Checking")
+
+    def analyse(self, treebank: Any) -> Analysis:
+        """Each word's field and zone, and what climbed where."""
+        from wordorder.analysis.analyses import Analysis
+        from wordorder.treebank.corpus import as_corpus
+        from wordorder.treebank.table import Treebank
+
+        return Analysis(self.applier.matching(Treebank.concat(as_corpus(treebank))))
+
+    @cached_property
+    def applier(self) -> Applier:
+        from wordorder.analysis.applying import Applier
+
+        return Applier(self.stored)
+
+
+def learn(
+    treebank: Any,
+    preset: str | None = None,
+    *,
+    settings: PathLike | None = None,
+    pins: PathLike | None = None,
+    executor: Executor | None = None,
+    **options: Any,
+) -> Grammar:
+    """Learn a grammar. `options` override the TOML file `settings`, which overrides the `preset`.
+
+    `pins` is a TOML file of hand-written rules. With `executor`, shards are parsed and counted there.
+    """
+
+    from wordorder.learning.learner import learn_rules
+    from wordorder.learning.presets import settings_from
+    from wordorder.treebank.corpus import as_corpus
+
+    chosen, corpus = settings_from(settings, preset=preset, **options), as_corpus(treebank)
+    stored, sample = learn_rules(corpus, chosen, executor)
+    if stored.source.is_small:
+        note(f"The corpus is small ({stored.source.words:,} words), so the grammar is cautious and leaves much open.")
+    return Grammar(stored, [*corpus.files, *filter(None, (settings, pins))])
+
+
+def load(path: PathLike) -> Any:
+    """The grammar in a file: a `Grammar`, a `wordorder.clauses.ClauseGrammar` or a `wordorder.ot.Grammar`."""
+    file = GrammarFile(path)
+    if file.kind == "clauses":
+        from wordorder.clauses import ClauseGrammar
+
+        return ClauseGrammar.from_file(file)
+    if file.kind == "ot":
+        from wordorder.ot import read_grammar
+
+        return read_grammar(path)
+    return Grammar.from_file(file)
