@@ -1,0 +1,1 @@
+"""Results drawn as SVG, for the explorer, reports and notebooks. Nothing here needs a web framework."""
