@@ -2,18 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 from msgspec.structs import replace
 
-from wordorder.grammar.rules import Cardinality, Description, Field, PrecedenceTable
+from wordorder.grammar.rules import SIDES, Cardinality, Description, Field, Limit, PrecedenceTable
 from wordorder.kernels import Longs
 from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE, Tally
-
-
-def histogram(held: Longs, count: Longs) -> tuple[int, int, int]:
-    """In how many domains there were none, one, or more."""
-    none, one, more = np.bincount(np.minimum(held, 2), count, 3).astype(int).tolist()
-    return none, one, more
 
 
 def with_counts(description: Description, tally: Tally, factor: float) -> Description:
@@ -50,3 +46,36 @@ def _cardinality(counts: tuple[int, int, int], factor: float) -> Cardinality:
     if not one or 100 * one < factor * (one + more):
         return "*"
     return "1" if 100 * one >= factor * (none + one + more) else "?"
+
+
+def with_field_limits(description: Description) -> Description:
+    """Enforce "at most one" in each field beside the anchor's. Whether a field is filled at all is up to valency."""
+    limits = []
+    for number, field in enumerate(description.fields):
+        if field.cardinality != "*" and number != description.anchor_field:
+            side = SIDES[number > description.anchor_field]
+            own = [index for index, it in enumerate(description.elements) if it.fields(side) == (number, number)]
+            limits.append(Limit(side, tuple(own), 0, 1))
+    return replace(description, limits=(*description.limits, *limits))
+
+
+def with_limit_counts(descriptions: Sequence[Description], tallies: Sequence[Tally]) -> tuple[Description, ...]:
+    """The descriptions with the counts behind their limits. Clause types share those of their first limit."""
+    own = [[_held(limit, tally) for limit in it.limits] for it, tally in zip(descriptions, tallies, strict=True)]
+    counted = []
+    for description, counts in zip(descriptions, own, strict=True):
+        if description.position:
+            shared = sum(other[0] for it, other in zip(descriptions, own, strict=True) if it.head == description.head)
+            counts = [shared, *counts[1:]]
+        limits = (replace(it, counts=tuple(held.tolist())) for it, held in zip(description.limits, counts, strict=True))
+        counted.append(replace(description, limits=tuple(limits)))
+    return tuple(counted)
+
+
+def _held(limit: Limit, tally: Tally) -> Longs:
+    """In how many domains none, one, or more of the limit's members stood on its side."""
+    members = np.isin(tally.elements, limit.elements) & (
+        tally.offset < 0 if limit.side == "before" else tally.offset > 0
+    )
+    held = np.bincount(tally.of_member[members], minlength=len(tally.count))
+    return np.bincount(np.minimum(held, 2), tally.count, 3).astype(np.int64)

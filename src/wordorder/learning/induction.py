@@ -8,10 +8,10 @@ from typing import Literal
 import numpy as np
 from msgspec.structs import replace
 
-from wordorder.grammar.rules import Element
+from wordorder.grammar.rules import Description, Element
 from wordorder.grammar.settings import Settings
 from wordorder.kernels import Flags, Longs
-from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE
+from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE, Tally
 
 NO_FIELD = -1
 
@@ -83,17 +83,18 @@ def order_graph(elements: Sequence[Element], table: Longs, settings: Settings) -
     return select_edges(counts, settings.edge_threshold, settings.edge_factor), node
 
 
-def placed_by_thresholds(elements: Sequence[Element], table: Longs, settings: Settings) -> list[Element]:
-    """The elements with their fields. Algorithm 8 cannot match a field on the wrong side of the head, so none is."""
-    edges, node = order_graph(elements, table, settings)
+def placed_by_thresholds(description: Description, tally: Tally, settings: Settings) -> Description:
+    """The description with its fields. A field on the other side of the head is out of Algorithm 8's reach."""
+    edges, node = order_graph(description.elements, tally.precedence_table(len(description.elements)), settings)
     fields = induce_fields(edges, settings.align)[node].tolist()
     middle = fields[0][0]
-    return [
+    elements = (
         replace(
             element,
             before=(before, before) if NO_FIELD < before <= middle else None,
             after=(after, after) if after >= middle else None,
             split=bool(pre != post),
         )
-        for element, (before, after), (pre, post) in zip(elements, fields, node, strict=True)
-    ]
+        for element, (before, after), (pre, post) in zip(description.elements, fields, node, strict=True)
+    )
+    return replace(description, elements=tuple(elements))

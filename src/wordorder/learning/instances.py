@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from wordorder.analysis.matching import Matching
 from wordorder.analysis.tables import AppliedRules, CompiledRules
 from wordorder.domains.members import domains_of
-from wordorder.grammar.rules import Description, ForcedClimb, Rules
+from wordorder.grammar.rules import Rules
+from wordorder.grammar.settings import Settings
 from wordorder.kernels import Longs
 from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE
 from wordorder.treebank.features import Features
@@ -18,12 +17,10 @@ from wordorder.treebank.table import spans
 REACH = 20  # members further apart in a long list say nothing new, and would make the work quadratic
 
 
-def matched(
-    descriptions: Sequence[Description], forced: tuple[ForcedClimb, ...], features: Features, climbing: bool
-) -> Matching:
-    """The sample's domains under descriptions that may have classes but no rules yet."""
-    applied = AppliedRules(CompiledRules(Rules(tuple(descriptions), forced)), features)
-    return Matching(applied, domains_of(applied.parent, climbing))
+def matched(rules: Rules, features: Features, settings: Settings) -> Matching:
+    """The sample's domains under descriptions that may have classes but no fields yet."""
+    applied = AppliedRules(CompiledRules(rules), features)
+    return Matching(applied, domains_of(applied.parent, settings.climbing))
 
 
 def pair_instances(matching: Matching) -> tuple[Longs, Longs, Longs]:

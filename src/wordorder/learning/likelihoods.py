@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wordorder.grammar.classes import HEAD, PLACE_FEATURES, WordClass
+from wordorder.grammar.classes import HEAD, WordClass, starting_class
 from wordorder.grammar.rules import Description
 from wordorder.grammar.settings import Settings
 from wordorder.kernels import Floats, Longs, kernel
@@ -87,7 +87,7 @@ def _member_names(features: WordClass, is_anchor: bool, head: WordClass, setting
     if is_anchor or features == HEAD:  # a finite verb is like other heads, and also like a finite auxiliary
         role = ("anchor", head.get("category")) if is_anchor else "below the anchor"
         return [None, items, role, (items, role)]
-    starting = sum(name in PLACE_FEATURES or name in settings.dependent_features for name in features)
+    starting = len(starting_class(features, settings.dependent_features))
     return [None, items[:starting], items[: starting + 1], items]
 
 

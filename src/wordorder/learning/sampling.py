@@ -2,14 +2,31 @@
 
 from __future__ import annotations
 
+from concurrent.futures import Executor
+from functools import partial
+
 import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
+from wordorder.grammar.settings import Settings
+from wordorder.treebank.corpus import Corpus
 from wordorder.treebank.roles import per_value
 from wordorder.treebank.table import Treebank
 
 Keys = NDArray[np.uint64]
+
+
+def sample_of(corpus: Corpus, settings: Settings, executor: Executor | None = None) -> Treebank:
+    """Up to `sample_words` words of the corpus. A repeated sentence is taken once."""
+    sample = _Sample(settings.sample_words)
+    for shard, keys in corpus.map(partial(_with_keys, settings.seed), "Reading", executor):
+        sample.offer(shard, keys)
+    return sample.treebank()
+
+
+def _with_keys(seed: int, shard: Treebank) -> tuple[Treebank, Keys]:
+    return shard, sentence_keys(shard, seed)
 
 
 def sentence_keys(treebank: Treebank, seed: int) -> Keys:
@@ -20,7 +37,7 @@ def sentence_keys(treebank: Treebank, seed: int) -> Keys:
     return np.add.reduceat(per_word, treebank.starts[:-1])
 
 
-class Sample:
+class _Sample:
     """The distinct sentences with the smallest keys, up to a number of words, in corpus order."""
 
     def __init__(self, most_words: int) -> None:

@@ -1,0 +1,54 @@
+"""The pass over the whole corpus. What it counts adds up across shards, wherever they are worked on."""
+
+from __future__ import annotations
+
+from collections import Counter
+from concurrent.futures import Executor
+from functools import partial
+from typing import NamedTuple
+
+from wordorder.analysis.matching import Matching
+from wordorder.analysis.tables import AppliedRules, CompiledRules
+from wordorder.domains.members import domains_of
+from wordorder.grammar.rules import Rules
+from wordorder.grammar.settings import Settings
+from wordorder.learning.climbers import Climbs, count_climbs
+from wordorder.learning.tally import Tally, added, tally_of
+from wordorder.treebank.corpus import Corpus
+from wordorder.treebank.features import Features
+from wordorder.treebank.table import Treebank
+from wordorder.treebank.trees import Trees
+
+
+class Counts(NamedTuple):
+    """The distinct domains and the climbs of a corpus or a shard, and its size without punctuation."""
+
+    domains: Tally
+    climbs: Climbs
+    sentences: int
+    words: int
+
+
+def count_corpus(corpus: Corpus, classes: Rules, settings: Settings, executor: Executor | None) -> Counts:
+    """Count every domain of the corpus in terms of the classes."""
+    tallies: list[Tally] = []
+    climbs: Climbs = Counter()
+    sentences = words = 0
+    for shard in corpus.map(partial(count_shard, CompiledRules(classes), settings), "Counting", executor):
+        tallies.append(shard.domains)
+        if sum(len(tally.count) for tally in tallies[1:]) > len(tallies[0].count):
+            tallies = [added(tallies)]
+        climbs.update(shard.climbs)
+        sentences, words = sentences + shard.sentences, words + shard.words
+    return Counts(added(tallies), climbs, sentences, words)
+
+
+def count_shard(classes: CompiledRules, settings: Settings, shard: Treebank) -> Counts:
+    """Count one shard."""
+    features = Features(trees := Trees(shard))
+    applied = AppliedRules(classes, features)
+    matching = Matching(applied, domains := domains_of(applied.parent, settings.climbing))
+    tally = tally_of(
+        matching.description, trees.sentence[domains.heads], domains.starts, matching.anchors, matching.element
+    )
+    return Counts(tally, count_climbs(features, domains) if settings.barriers else Counter(), len(shard), len(trees))
