@@ -1,0 +1,174 @@
+"""A grammar applied to the clauses of a treebank: their orders, verdicts, readings and tableaux."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from wordorder.clauses import maxent
+from wordorder.clauses.candidates import Unpacker
+from wordorder.clauses.competition import Competition
+from wordorder.clauses.constraints import Constraint
+from wordorder.clauses.extraction import Clauses, clauses_of
+from wordorder.clauses.gla import Lessons
+from wordorder.clauses.inputs import CORE, Function
+from wordorder.clauses.lexicon import permitted_readings, with_habits
+from wordorder.clauses.marks import forest_of
+from wordorder.clauses.ordering import word_order
+from wordorder.clauses.sampling import best_orders, reading_shares, winning_orders
+from wordorder.clauses.search import Forest, best, expected_marks, scratch_for
+from wordorder.clauses.segmentation import Segmentation
+from wordorder.clauses.stored import Stored
+from wordorder.errors import InputError
+from wordorder.kernels import Flags, Floats, Longs
+from wordorder.ot.tableaux import Tableaux
+from wordorder.progress import note
+from wordorder.tables import Cell, Table, counted
+from wordorder.treebank.table import Treebank
+
+MOST_EXPORTED = 500_000
+_MOST_UNITS_EXPORTED = 7
+
+
+class Application:
+    """The clauses of one treebank under one grammar. `texts` keeps the units' words, to show them."""
+
+    def __init__(
+        self, stored: Stored, constraints: Sequence[Constraint], treebank: Treebank, seed: int, texts: bool = True
+    ) -> None:
+        self.ranking, self.lexicon, self.constraints, self.seed = stored.ranking, stored.lexicon, constraints, seed
+        self.parts = Segmentation(treebank)
+        clauses, self._hosts = clauses_of(self.parts, texts)
+        self.clauses = with_habits(clauses, stored.lexicon)
+
+    @cached_property
+    def forest(self) -> Forest:
+        """The candidates of all clauses."""
+        return forest_of(self.clauses, self.constraints)
+
+    @cached_property
+    def places(self) -> Longs:
+        """Each unit's place in the order that the grammar prefers for its clause."""
+        return self.clauses.places_in(best_orders(self.forest, self.ranking, self.seed))
+
+    def word_order(self) -> Longs:
+        """The rows of the word table in the preferred order."""
+        hosts, follows = self._hosts["host"].to_numpy(), self._hosts["follows"].to_numpy()
+        return word_order(self.parts, self.places[hosts] * len(hosts) + follows)
+
+    def competitions(self) -> list[Competition]:
+        """A competition for each clause."""
+        return [
+            Competition(self.clauses, at, self.constraints, self.ranking, self.seed) for at in range(len(self.clauses))
+        ]
+
+    def verdicts(self) -> Table:
+        """For each clause, the probability of its order, and what speaks against it where another is preferred."""
+        clauses, rows = self.clauses, list[list[Cell]]()
+        found = zip(
+            clauses.table.select("sent_id", "head").rows(),
+            clauses.strings(clauses.place),
+            clauses.strings(self.places),
+            self._probabilities().tolist(),
+            self._objections(),
+            strict=True,
+        )
+        for key, string, preferred, probability, objection in found:
+            rows.append([*key, string, probability, *(("", "") if string == preferred else (preferred, objection))])
+        return Table(
+            "The order of each clause", ["sent_id", "head", "clause", "probability", "preferred", "against"], rows
+        )
+
+    def _probabilities(self) -> Floats:
+        if self.ranking.model == "maxent":
+            heard, total = (
+                maxent.summed(self.forest, np.array(self.ranking.values), parsing)[0] for parsing in (True, False)
+            )
+            return np.exp(heard - total)
+        winners = winning_orders(self.forest, self.ranking, self.seed)
+        return np.array([np.mean(codes == order) for codes, order in zip(winners, self.clauses.orders, strict=True)])
+
+    def _objections(self) -> list[str]:
+        """The highest constraint that favours the best tree of the preferred order over that of the observed one."""
+        values, scratch = np.array(self.ranking.values), scratch_for(self.forest)
+        rival = self.forest._replace(observed=self.clauses.preceding(self.places))
+        marks = np.zeros((2, len(self.clauses), len(values)))
+        for forest, rows in zip((self.forest, rival), marks, strict=True):
+            for clause, row in enumerate(rows):
+                expected_marks(forest, clause, best(forest, clause, self.ranking, True, scratch), scratch, row)
+        against = np.where(marks[0] > marks[1], values, -np.inf)
+        return [self.ranking.constraints[row.argmax()] if np.isfinite(row.max()) else "" for row in against]
+
+    def interpreted(
+        self, clauses: Clauses, functions: Sequence[Function], case: bool
+    ) -> tuple[Clauses, Longs, Flags, Floats]:
+        """The readings of some clauses, where each clause's begin, which of them case permits, and their shares."""
+        readings, starts = clauses.readings(functions)
+        permitted = permitted_readings(readings, starts, self.lexicon)
+        lessons = Lessons(starts, permitted | (not case), clauses.orders, np.zeros((0, 0), np.float32))
+        shares = reading_shares(forest_of(readings, self.constraints), lessons, self.ranking, self.seed)
+        return readings, starts, permitted, shares
+
+    def readings(self, case: bool) -> Table:
+        """The readings of each clause that has several."""
+        clauses = self.clauses.take(self.clauses.count(pl.col("function").is_in(CORE) & ~pl.col("clausal")) > 1)
+        readings, starts, permitted, shares = self.interpreted(clauses, CORE, case)
+        is_core = pl.col("function").is_in(CORE) & ~pl.col("clausal")
+        dealt = readings.units.filter(is_core).sort("clause", "word").group_by("clause", maintain_order=True)
+        labels = dealt.agg(pl.format("{}: {}", "function", "text").str.join("; "))["function"].to_list()
+        keys, strings, annotated = (
+            readings.table.select("sent_id", "head").rows(),
+            readings.strings(readings.place),
+            set(starts.tolist()),
+        )
+        rows: list[list[Cell]] = [
+            [*keys[at], strings[at], labels[at], float(shares[at]), _yes(permitted[at]), _yes(at in annotated)]
+            for at in range(len(readings))
+        ]
+        columns = ["sent_id", "head", "clause", "reading", "share", "case allows", "annotated"]
+        return Table(f"The readings of {counted(len(clauses), 'clause')} with several arguments", columns, rows)
+
+    def tableaux(self, most_candidates: int, hidden: bool) -> Tableaux:
+        """Every candidate of each clause that has at most so many. The observed string's best parse has frequency 1."""
+        unpackers, blocks, labels, strings, counts, inputs = self._exportable(most_candidates), [], [], [], [], []
+        for unpacker in unpackers:
+            paths = list(unpacker.paths(parsing=False))
+            trees = list(map(unpacker.tree, paths))
+            key = self.clauses.table.select("sent_id", "head").row(unpacker.clause)
+            inputs.append("{}:{}".format(*key))
+            blocks.append(np.array(list(map(unpacker.marks, paths))))
+            labels.append(list(map(str, trees)))
+            strings.append([" ".join(leaf.text for leaf in tree.leaves()) for tree in trees])
+            parse = unpacker.found(best(self.forest, unpacker.clause, self.ranking, True, unpacker.scratch))
+            counts.append([path == parse for path in paths])
+        return Tableaux.from_arrays(
+            blocks,
+            counts,
+            constraints=self.ranking.constraints,
+            inputs=inputs,
+            candidates=labels,
+            overt=strings if hidden else None,
+        )
+
+    def _exportable(self, most: int) -> list[Unpacker]:
+        clauses, scratch, sizes = self.clauses, scratch_for(self.forest), dict[tuple[int, ...], int]()
+        for clause, shape in enumerate(clauses.shapes):
+            if shape not in sizes and 1 < len(shape) <= _MOST_UNITS_EXPORTED:
+                sizes[shape] = Unpacker(clauses, self.forest, clause, scratch).branches(parsing=False)[1]
+        chosen = [clause for clause, shape in enumerate(clauses.shapes) if sizes.get(shape, most + 1) <= most]
+        total = sum(sizes[clauses.shapes[clause]] for clause in chosen)
+        if not chosen:
+            raise InputError(f"no clause has two or more units and at most {most:,} candidates", "Raise the limit.")
+        if total > MOST_EXPORTED:
+            cause = f"these {len(chosen):,} clauses have {total:,} candidates, and at most {MOST_EXPORTED:,} are listed"
+            raise InputError(cause, "Choose fewer sentences, or lower the limit on a clause's candidates.")
+        if left_out := len(clauses) - len(chosen):
+            note(f"Left out {counted(left_out, 'clause')} with one unit or more than {most:,} candidates.")
+        return [Unpacker(clauses, self.forest, clause, scratch) for clause in chosen]
+
+
+def _yes(flag: bool) -> str:
+    return "yes" if flag else "no"

@@ -1,0 +1,102 @@
+"""The packed chart: every tree of the X-bar scheme over n units, as the paths of one acyclic graph.
+
+A state is a node of the scheme and the set of units below it. An edge is a rule applied to one unit. The graph
+depends only on how many units of each sort there are, so clauses of one shape share it.
+
+Whatever a constraint can mark is a *site*: a gap, a unit in a slot, or one unit before another. A search gives each
+site a cost, in a table that goes on with the summed costs of a unit against every subset of the lower and of the
+upper half of the units. An edge then costs three look-ups.
+"""
+
+from __future__ import annotations
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from numba.extending import register_jitable
+from numpy.typing import NDArray
+
+from wordorder.clauses.xbar import GAPS, RULES, SIDES, SLOTS, Gap, Node, Rule, Slot, Sort, fits
+
+MAX_UNITS = 12  # states must be numbered in 16 bits
+NODES = len(Node)
+FIRST_SLOT = 1 + len(GAPS)  # site 0 is never marked
+SLOT_COUNT = len(SLOTS)
+LEFT, RIGHT, ALONE, NO_UNIT = range(4)
+SOURCE, TARGET, SITE, LOWER, UPPER, UNIT, SIDE, REST = range(8)
+
+Edges = NDArray[np.uint16]
+
+
+Shape = tuple[int, ...]  # the `Sort` of each unit, in ascending order
+
+
+def slot_site(unit: Any, slot: Any) -> Any:
+    """The site of a unit in one of `SLOTS`."""
+    return FIRST_SLOT + unit * SLOT_COUNT + slot
+
+
+@register_jitable
+def pair_site(n: Any, in_specifier: Any, first: Any, second: Any) -> Any:
+    """The site of one unit before another, where the higher of the two is or is not in a specifier."""
+    return FIRST_SLOT + n * SLOT_COUNT + (in_specifier * n + first) * n + second
+
+
+@register_jitable
+def sums_row(n: Any, upper: Any, subset: Any) -> Any:
+    """Where the sums against a subset of one half of the units begin: one per context, side and unit."""
+    return pair_site(n, 2, 0, 0) + ((upper << (n // 2)) + subset) * 4 * n
+
+
+@register_jitable
+def table_size(n: Any) -> Any:
+    """The number of sites and sums."""
+    return sums_row(n, 1, 1 << (n - n // 2))
+
+
+def step_at(site: int) -> Slot | Gap | None:
+    """The slot or gap that an edge's site stands for."""
+    if site < FIRST_SLOT:
+        return GAPS[site - 1] if site else None
+    return SLOTS[(site - FIRST_SLOT) % SLOT_COUNT]
+
+
+@cache
+def chart(shape: Shape) -> Edges:
+    """A row per edge, from the root's state down to state 0, so that every edge precedes those it leads to."""
+    edges = np.concatenate([_edges_of(rule, shape) for rule in RULES])
+    return edges[np.argsort(~edges[:, SOURCE], kind="stable")]
+
+
+def _edges_of(rule: Rule, shape: Shape) -> Edges:
+    n, step = len(shape), rule.step
+    below = _sets_below(rule.mother, shape)
+    if not isinstance(step, Slot):
+        site = 1 + GAPS.index(step) if step else 0
+        return _rows(below * NODES + rule.mother, below * NODES + rule.daughter, site, 0, 0, 0, NO_UNIT, below)
+    units = np.array([unit for unit, sort in enumerate(shape) if fits(step, sort)], int)
+    row, column = np.nonzero(below[:, None] >> units & 1)
+    rest, unit = below[row] ^ 1 << units[column], units[column]
+    kept = (rest == 0) == (step.side == "alone")
+    rest, unit, side = rest[kept], unit[kept], SIDES.index(step.side)
+    against = (2 * (step.position == "specifier") + side % 2) * n + unit
+    lower, upper = sums_row(n, 0, rest % (1 << n // 2)) + against, sums_row(n, 1, rest >> n // 2) + against
+    source, target = (rest | 1 << unit) * NODES + rule.mother, rest * NODES + rule.daughter
+    return _rows(source, target, slot_site(unit, SLOTS.index(step)), lower, upper, unit, side, rest)
+
+
+def _sets_below(node: Node, shape: Shape) -> NDArray[np.int64]:
+    """The sets of units that a node can dominate: only C above it can have taken a head, unless it is VP."""
+    sets = np.arange(1, 1 << len(shape))
+    if node in (Node.VP, Node.ROOT):
+        return sets if node == Node.VP else sets[-1:]
+    heads = sum(sort <= Sort.OTHER_HEAD for sort in shape)
+    taken = heads - np.bitwise_count(sets % (1 << heads))
+    if node == Node.I_BAR_BARE:
+        return sets[taken <= 1]
+    return sets[taken == (node in (Node.BELOW_FILLED_C, Node.IP_HEADED, Node.I_BAR_HEADED))]
+
+
+def _rows(*columns: Any) -> Edges:
+    return np.stack(np.broadcast_arrays(*columns), axis=1).astype(np.uint16)

@@ -1,0 +1,143 @@
+"""One clause's competition: its candidates, its winner, its tableau and the readings of its string."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+
+from wordorder.clauses.candidates import Candidate, Path, Unpacker
+from wordorder.clauses.constraints import Constraint
+from wordorder.clauses.extraction import Clauses
+from wordorder.clauses.marks import forest_of
+from wordorder.clauses.sampling import EVALUATIONS, winning_orders
+from wordorder.clauses.search import best, scratch_for
+from wordorder.clauses.structures import f_structure
+from wordorder.errors import InputError
+from wordorder.ot.diagnosis.tableau import Contest
+from wordorder.ot.grammar import Grammar
+from wordorder.ot.prediction import Prediction
+from wordorder.ot.tableaux import Tableaux
+from wordorder.tables import Printable, Table, counted
+
+_ROWS = 8
+
+
+class Competition(Printable):
+    """The candidates for one clause's input under a grammar. An order is a sequence of the units' head words' ids."""
+
+    def __init__(
+        self, clauses: Clauses, index: int, constraints: Sequence[Constraint], ranking: Grammar, seed: int
+    ) -> None:
+        self._all, self._index, self._constraints, self._ranking, self._seed = (
+            clauses,
+            index,
+            constraints,
+            ranking,
+            seed,
+        )
+        self.sent_id: str = clauses.table["sent_id"][index]
+        self.head: int = clauses.table["head"][index]
+
+    @cached_property
+    def _unpacker(self) -> Unpacker:
+        clause = self._all.take([self._index])
+        forest = forest_of(clause, self._constraints)
+        return Unpacker(clause, forest, 0, scratch_for(forest))
+
+    @property
+    def observed(self) -> tuple[int, ...]:
+        """The corpus's order."""
+        return tuple(sorted(self._words))
+
+    @property
+    def f_structure(self) -> dict[str, Any]:
+        """The input."""
+        unpacker = self._unpacker
+        return f_structure(unpacker.type, unpacker.units, [leaf.text for leaf in unpacker.leaves])
+
+    @property
+    def winner(self) -> Candidate:
+        """The most harmonic candidate, without noise."""
+        return self._candidate(self._unpacker, self._best(self._unpacker, parsing=False))
+
+    @cached_property
+    def orders(self) -> dict[tuple[int, ...], float]:
+        """The orders that win in repeated evaluations with their shares, the commonest first."""
+        [codes] = winning_orders(self._unpacker.forest, self._ranking, self._seed)
+        words, wins = self._words, Counter(codes.tolist()).most_common()
+        return {tuple(words[code >> 4 * at & 15] for at in range(len(words))): n / EVALUATIONS for code, n in wins}
+
+    def count(self, order: Sequence[int] | None = None) -> int:
+        """The number of candidates, or of those with this order."""
+        return self._heard(order).branches(parsing=order is not None)[1]
+
+    def candidates(self, order: Sequence[int] | None = None) -> Iterator[Candidate]:
+        """Generate every candidate from the input or, given an order, parse that string into all its analyses."""
+        unpacker = self._heard(order)
+        return (self._candidate(unpacker, path) for path in unpacker.paths(parsing=order is not None))
+
+    def parse(self, order: Sequence[int] | None = None) -> Candidate:
+        """The most harmonic analysis of an order, which is the corpus's unless given."""
+        unpacker = self._heard(order)
+        return self._candidate(unpacker, self._best(unpacker, parsing=True))
+
+    def tableau(self, most: int = _ROWS) -> Table:
+        """The best analyses of the winner's order, the corpus's, the likeliest others, and the winner's neighbours."""
+        winner = self.winner.order
+        swaps = [(*winner[: at - 1], winner[at], winner[at - 1], *winner[at + 1 :]) for at in range(1, len(winner))]
+        orders = list(dict.fromkeys([winner, self.observed, *self.orders, *swaps]))[: max(most, 2)]
+        parses, names = list(map(self.parse, orders)), self._ranking.constraints
+        tableaux = Tableaux.from_arrays(
+            [[[parse.marks.get(name, 0) for name in names] for parse in parses]],
+            [[order == self.observed for order in orders]],
+            constraints=names,
+            inputs=[f"sentence {self.sent_id}, word {self.head}"],
+            candidates=[[parse.string for parse in parses]],
+        )
+        shares = np.array([self.orders.get(order, 0.0) for order in orders])
+        table = Contest(Prediction(self._ranking, tableaux, shares, EVALUATIONS), 0).table([], len(orders))
+        scope = f"Each row is the best tree of its order, out of {counted(self.count(), 'candidate')} in all."
+        return replace(table, notes=[*table.notes, scope])
+
+    def tables(self, most: int = _ROWS) -> list[Table]:
+        winner = self.winner
+        attributes = [f"{name}: {_spelled(value)}" for name, value in winner.f_structure.items()]
+        return [
+            self.tableau(most),
+            Table("The winner's c-structure", notes=list(winner.tree.lines())),
+            Table("The winner's f-structure", notes=attributes),
+        ]
+
+    @property
+    def _words(self) -> list[int]:
+        return [leaf.word for leaf in self._unpacker.leaves]
+
+    def _heard(self, order: Sequence[int] | None) -> Unpacker:
+        """The clause as if the corpus had this order."""
+        if order is None:
+            return self._unpacker
+        own, words = self._unpacker, self._words
+        if sorted(order) != sorted(words):
+            raise InputError(f"{tuple(order)} is no order of this clause", f"Name each of {self.observed} once.")
+        units, observed = list(map(words.index, order)), np.zeros_like(own.forest.observed)
+        observed[0, units[1:]] = np.cumsum(1 << np.array(units))[:-1]
+        return Unpacker(own.clauses, own.forest._replace(observed=observed), 0, own.scratch)
+
+    def _best(self, unpacker: Unpacker, parsing: bool) -> Path:
+        return unpacker.found(best(unpacker.forest, 0, self._ranking, parsing, unpacker.scratch))
+
+    def _candidate(self, unpacker: Unpacker, path: Path) -> Candidate:
+        return unpacker.candidate(path, self._ranking.constraints)
+
+
+def _spelled(value: Any) -> str:
+    if isinstance(value, list):
+        return "{" + ", ".join(map(_spelled, value)) + "}"
+    if isinstance(value, dict):
+        return "[" + ", ".join(f"{name} {_spelled(item)}" for name, item in value.items()) + "]"
+    return ("-", "+")[value] if isinstance(value, bool) else f"'{value}'"

@@ -1,0 +1,142 @@
+"""A clause grammar: the ranking of the constraints, and all that can be done with it.
+
+Loading and printing one imports nothing heavy.
+"""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from typing import TYPE_CHECKING, Any, Self
+
+from wordorder import storage
+from wordorder.clauses.catalogue import CONSTRAINTS
+from wordorder.clauses.constraints import Constraint, by_name, own_constraints
+from wordorder.clauses.stored import KIND, Coverage, Stored
+from wordorder.errors import InputError
+from wordorder.ot.grammar import Grammar
+from wordorder.output import PathLike, writing
+from wordorder.tables import Printable, Table
+
+if TYPE_CHECKING:
+    from wordorder.clauses.application import Application
+    from wordorder.clauses.competition import Competition
+    from wordorder.ot.tableaux import Tableaux
+    from wordorder.treebank.table import Treebank
+
+CONSTRAINTS_VARIABLE = "WORDORDER_CONSTRAINTS"
+USUAL_EXPORT = 5_000
+
+Own = Iterable[Constraint] | PathLike
+
+
+class ClauseGrammar(Printable):
+    """A `source` is anything that `wordorder.read` takes. `sent_id` narrows it to one sentence."""
+
+    def __init__(self, stored: Stored, constraints: Own = ()) -> None:
+        self.stored, self._own = stored, constraints
+
+    @classmethod
+    def from_file(cls, file: storage.GrammarFile, constraints: Own = ()) -> Self:
+        """The grammar in a file. To apply one that has users' constraints, give them again: the file holds no code."""
+        if file.kind != KIND:
+            raise InputError("this is no clause grammar", "Give one from `wordorder clauses learn`.", file.path)
+        stored = file.decode(Stored)
+        if stored.ranking.model not in ("ot", "maxent") or not stored.ranking.constraints:
+            raise file.damaged("it needs constraints, and the model ot or maxent")
+        for name in stored.ranking.constraints:
+            if name not in CONSTRAINTS and name not in stored.own_constraints:
+                raise file.damaged(f"there is no constraint {name!r}")
+        return cls(stored, constraints)
+
+    @classmethod
+    def load(cls, path: PathLike, constraints: Own = ()) -> Self:
+        """The grammar that `save` stored."""
+        return cls.from_file(storage.GrammarFile(path), constraints)
+
+    def save(self, path: PathLike | None, inputs: Iterable[PathLike] = ()) -> None:
+        """Store the grammar with its learning curve, but never over one of the `inputs`."""
+        with writing(path, inputs) as stream:
+            stream.write(storage.encode(KIND, self.stored))
+
+    @property
+    def ranking(self) -> Grammar:
+        """The constraints' values and the learning curve, as `wordorder.ot` knows them."""
+        return self.stored.ranking
+
+    @property
+    def coverage(self) -> Coverage:
+        """How many clauses it was learned from, and why others were left out."""
+        return self.stored.coverage
+
+    @cached_property
+    def constraints(self) -> list[Constraint]:
+        """The constraints, in the sequence of the ranking's."""
+        needed = self.stored.own_constraints
+        own = by_name(own_constraints(self._own or os.environ.get(CONSTRAINTS_VARIABLE) or ())) if needed else {}
+        if missing := [name for name in needed if name not in own]:
+            remedy = f"Name the Python file that defines it, with --constraints or in {CONSTRAINTS_VARIABLE}."
+            raise InputError(f"this grammar needs your own constraint {missing[0]!r}", remedy)
+        return [(own if name in needed else CONSTRAINTS)[name] for name in self.ranking.constraints]
+
+    def order(self, source: Any, *, seed: int = 0) -> Treebank:
+        """The treebank with the units of every clause in the order that wins most often."""
+        from wordorder.treebank.table import Treebank
+
+        applied = self._shard_by_shard(source, seed, "Ordering", texts=False)
+        return Treebank.concat(each.parts.trees.treebank.reordered(each.word_order()) for each in applied)
+
+    def judge(self, source: Any, *, seed: int = 0) -> Table:
+        """A row per clause: how probable its order is and, if another is preferred, that one and the reason."""
+        tables = [each.verdicts() for each in self._shard_by_shard(source, seed, "Judging")]
+        return Table(tables[0].title, tables[0].columns, [row for table in tables for row in table.rows])
+
+    def competitions(self, source: Any, sent_id: str | None = None, *, seed: int = 0) -> list[Competition]:
+        """Each clause's competition, with its tableau, candidates and trees."""
+        return self.applied(source, sent_id, seed).competitions()
+
+    def readings(self, source: Any, sent_id: str | None = None, *, case: bool = True, seed: int = 0) -> Table:
+        """How often each way to deal out subject and objects wins, given the string and, if `case`, the words' forms."""
+        return self.applied(source, sent_id, seed).readings(case)
+
+    def tableaux(
+        self, source: Any, sent_id: str | None = None, *, most_candidates: int = USUAL_EXPORT, hidden: bool = True
+    ) -> Tableaux:
+        """The full tableaux of the clauses with at most so many candidates, for `wordorder.ot` and its files.
+
+        The datum is the observed string or, unless its structure is `hidden`, that string's best parse.
+        """
+        return self.applied(source, sent_id).tableaux(most_candidates, hidden)
+
+    def applied(self, source: Any, sent_id: str | None = None, seed: int = 0) -> Application:
+        """The grammar applied to a treebank in memory."""
+        from wordorder.clauses.application import Application
+        from wordorder.treebank.corpus import as_corpus
+        from wordorder.treebank.table import Treebank
+
+        constraints, shards = self.constraints, iter(as_corpus(source))
+        if sent_id is not None:
+            shards = (shard.take((shard.sentences["sent_id"] == str(sent_id)).to_numpy()) for shard in shards)
+        found = [shard for shard in shards if len(shard)]
+        if not found:
+            raise InputError(f"there is no sentence {sent_id!r}", "`wordorder clauses list` shows the sent_ids.")
+        return Application(self.stored, constraints, Treebank.concat(found), seed)
+
+    def _shard_by_shard(self, source: Any, seed: int, description: str, texts: bool = True) -> Iterator[Application]:
+        from wordorder.clauses.application import Application
+        from wordorder.treebank.corpus import as_corpus
+
+        constraints = self.constraints
+        return as_corpus(source).map(
+            lambda shard: Application(self.stored, constraints, shard, seed, texts), description
+        )
+
+    def tables(self) -> list[Table]:
+        [values], own = self.ranking.tables(), self.stored.own_constraints
+        rows = [
+            [name, *rest, own[name] if name in own else CONSTRAINTS[str(name)].description]
+            for name, *rest in values.rows
+        ]
+        title = f"Clause grammar, scheme {self.ranking.settings.get('scheme', 'unknown')}: {values.title}"
+        return [Table(title, [*values.columns, "demand"], rows, decimals=1), self.coverage.table()]

@@ -1,0 +1,23 @@
+"""The clauses of a treebank as a table to read, or to turn into targets."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from wordorder.clauses.extraction import clauses_of
+from wordorder.clauses.segmentation import Segmentation
+from wordorder.clauses.targets import standard_trees
+from wordorder.tables import Cell, Table, counted
+from wordorder.treebank.corpus import as_corpus
+
+
+def list_clauses(source: Any, *, trees: bool = False) -> Table:
+    """A row per clause with its units; and if asked, its standard analysis with the ids of head words as leaves."""
+    rows: list[list[Cell]] = []
+    for shard in as_corpus(source):
+        clauses, _ = clauses_of(Segmentation(shard), texts=True)
+        columns = [*clauses.table.select("sent_id", "head", "size"), clauses.strings(clauses.place)]
+        if trees:
+            columns.append([tree.bracketed(ids=True) for tree in standard_trees(clauses)])
+        rows += map(list, zip(*columns, strict=True))
+    return Table(counted(len(rows), "clause"), ["sent_id", "head", "units", "clause", *["tree"] * trees], rows)

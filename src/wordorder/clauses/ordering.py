@@ -1,0 +1,48 @@
+"""Putting the words of a treebank in the order that a grammar gives to the units of its clauses."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from wordorder.clauses.punctuation import Punctuation
+from wordorder.clauses.segmentation import NONE, Segmentation, padded
+from wordorder.kernels import Longs
+from wordorder.treebank.ancestry import over_subtrees
+
+
+def word_order(parts: Segmentation, unit_keys: Longs) -> Longs:
+    """The rows of the word table, with each clause's units sorted by their keys and all else in a unit left as it is.
+
+    Sentences hold words and clauses, clauses hold units, and units again hold words and clauses. Sorting the members
+    of each gives every word its place.
+    """
+    treebank, marks = parts.trees.treebank, Punctuation(parts)
+    words, units, clauses = treebank.words.height, len(parts.heads), len(parts.tops)
+    first_unit, first_clause, first_sentence, top = np.cumsum([words, units, clauses, len(treebank)])
+    sentence = treebank.words["sentence"].to_numpy() + first_sentence
+    home, top_rows = padded(parts.home, NONE)[parts.governor_of_row], parts.trees.rows[parts.tops]
+    holders = [
+        np.where(home == NONE, sentence, first_unit + home),
+        first_clause + parts.clause,
+        np.where(parts.holder == NONE, sentence[top_rows], first_unit + parts.holder),
+        np.full(len(treebank) + 1, top),
+    ]
+    keys = [np.arange(words), unit_keys, top_rows, np.arange(len(treebank) + 1)]
+    holders[0][marks.loose], keys[0][marks.loose] = first_clause + marks.clause, marks.keys
+    keys[0][parts.governor_of_row == NONE] += words  # marks that hang on nothing end their sentence
+    holder = np.concatenate(holders)
+    size = over_subtrees(holder, (np.arange(top) < words).astype(np.int64), np.add)
+    start = _starts(holder, np.concatenate(keys)[:-1], size)
+    extents = np.column_stack([start, start + size])
+    return marks.separated(start[:words], extents[first_unit:first_clause], extents[first_clause:first_sentence])
+
+
+def _starts(holder: Longs, key: Longs, size: Longs) -> Longs:
+    """Where each member begins, if those of one holder follow each other by their keys."""
+    sequence = np.lexsort((key, holder[:-1]))
+    before = np.cumsum(size[sequence]) - size[sequence]
+    start = np.zeros(len(holder), np.int64)
+    start[sequence] = before - before[np.searchsorted(holder[sequence], holder[sequence])]
+    while (holder != holder[-1]).any():
+        start, holder = start + start[holder], holder[holder]
+    return start[:-1]

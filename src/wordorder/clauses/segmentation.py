@@ -1,0 +1,105 @@
+"""Cutting dependency trees into clauses and their units (Kuhn's examples 18 and 19)."""
+
+from __future__ import annotations
+
+from functools import cache, cached_property
+from importlib import resources
+
+import msgspec
+import numpy as np
+
+from wordorder.kernels import Flags, Longs
+from wordorder.treebank.ancestry import chain_ends
+from wordorder.treebank.roles import passes_any
+from wordorder.treebank.scheme import RoleTest
+from wordorder.treebank.table import Treebank
+from wordorder.treebank.trees import Trees
+
+NONE = -1
+
+
+@cache
+def _notions(scheme: str) -> dict[str, tuple[RoleTest, ...]]:
+    file = resources.files(__package__) / "annotation" / f"{scheme}.toml"
+    return msgspec.toml.decode(file.read_bytes(), type=dict[str, tuple[RoleTest, ...]]) if file.is_file() else {}
+
+
+def nearest(parent: Longs, chosen: Flags) -> Longs:
+    """For each node of a forest, the first chosen one on the way from itself to its root, or `NONE`."""
+    return chain_ends(padded(np.where(chosen, np.arange(len(parent)), parent), NONE))[:-1]
+
+
+class Segmentation:
+    """The clauses of a treebank. Nodes are those of `Trees`; `NONE` as an index finds the spare entry of `padded`.
+
+    A clause's *spine* is its verb or predicate, and any verbs that continue it. Each spine word is a unit, and so is
+    each of their dependents with all below it. The top of an embedded clause is thus the head of two units: a chunk
+    of the outer clause, and a verb of its own.
+
+    Attributes:
+        tops: per clause, its highest word.
+        heads, clause, on_spine: per unit, its head word, its clause, and whether it is a word of the spine.
+        home: per node, the smallest unit that holds it, or `NONE` outside all clauses.
+        holder: per clause, the smallest unit that holds it, or `NONE`.
+    """
+
+    def __init__(self, treebank: Treebank) -> None:
+        self.trees = trees = Trees(treebank)
+        self.parent = parent = trees.parent.astype(np.int64)
+        self._met: dict[str, Flags] = {}
+        self.spine = self._is_top | self._continues
+        self.tops = np.flatnonzero(self._is_top)
+        self.clause_at = np.append(np.cumsum(self._is_top) - 1, NONE)[nearest(parent, self._is_top)]
+        is_chunk = padded(self.spine, False)[parent] & ~self._continues & ~self._stays_with_governor()
+        own, chunks = np.flatnonzero(self.spine), np.flatnonzero(is_chunk)
+        self.heads = np.concatenate([own, chunks])
+        self.clause = self.clause_at[np.concatenate([own, parent[chunks]])]
+        self.on_spine = np.arange(len(self.heads)) < len(own)
+        unit_at = np.full(len(trees) + 1, NONE)
+        unit_at[chunks] = len(own) + np.arange(len(chunks))
+        outer = unit_at[self.tops]
+        unit_at[own] = np.arange(len(own))
+        self.home = unit_at[nearest(parent, self.spine | is_chunk)]
+        self.holder = np.where(outer != NONE, outer, padded(self.home, NONE)[parent[self.tops]])
+
+    def meets(self, notion: str) -> Flags:
+        """For each node, whether it meets one of the notions in `annotation/`."""
+        if notion not in self._met:
+            tests = _notions(self.trees.scheme.name).get(notion, ())
+            self._met[notion] = passes_any(self.trees.words, self.trees.scheme, tests)
+        return self._met[notion]
+
+    @cached_property
+    def governor_of_row(self) -> Longs:
+        """For each word of the treebank, its node or, for punctuation, the nearest node above it (or `NONE`)."""
+        treebank = self.trees.treebank
+        heads = treebank.words["head"].to_numpy()
+        above = np.where(heads > 0, np.repeat(treebank.starts[:-1], np.diff(treebank.starts)) + heads - 1, NONE)
+        node_at = np.full(len(heads) + 1, NONE)
+        node_at[self.trees.rows] = np.arange(len(self.trees))
+        return node_at[nearest(above, node_at[:-1] != NONE)]
+
+    @cached_property
+    def _continues(self) -> Flags:
+        """Where auxiliaries are heads: the verbs that they govern, unless these have a complementiser of their own."""
+        introduced = self.trees.has_dependent(self.trees.has_role("complementiser") & ~self.meets("marker"))
+        return self.meets("governed_verb") & padded(self.meets("governing_verb"), False)[self.parent] & ~introduced
+
+    @cached_property
+    def _is_top(self) -> Flags:
+        role = self.trees.has_role
+        is_verb = role("verb") & ~self.meets("no_clause")
+        predicates = self.trees.has_dependent(role("auxiliary") | role("subject"))
+        return (is_verb | predicates) & ~(role("auxiliary") & (self.parent != NONE)) & ~self._continues
+
+    def _stays_with_governor(self) -> Flags:
+        """The dependents that belong to a spine word itself, like the article of a predicate noun."""
+        role = self.trees.has_role
+        of_predicate = self.meets("part_of_predicate") | (role("conjunct") & ~self._is_top)
+        below_verb = padded(role("verb"), False)[self.parent]
+        return (self.meets("part_of_word") & ~role("verb_particle")) | (of_predicate & ~below_verb)
+
+
+def padded(values: np.ndarray, spare: int) -> np.ndarray:
+    """The values and one more, for `NONE` to find."""
+    return np.append(values, np.array(spare, values.dtype))

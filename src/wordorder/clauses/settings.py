@@ -1,0 +1,45 @@
+"""The choices that learning leaves to the user."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from wordorder.errors import InputError
+from wordorder.ot.grammar import chosen
+
+Scheme = Literal["none", "string", "bidirectional", "supervised"]
+Learner = Literal["gla", "maxent"]
+Parsing = Literal["eip", "rip", "sampled"]
+
+SCHEMES: tuple[Scheme, ...] = get_args(Scheme)
+
+
+@dataclass(frozen=True)
+class Settings:
+    """See docs/clauses.md. The fields from `parsing` to `noise` belong to the GLA, the last two to MaxEnt."""
+
+    scheme: Scheme = "bidirectional"
+    learner: Learner = "gla"
+    open_functions: bool = False
+    comprehension: bool = True
+    seed: int = 0
+    parsing: Parsing = "eip"
+    samples: int = 3
+    rule: str = "symmetric"
+    steps: int = 100_000
+    plasticity: float = 0.2
+    decay: float = 0.4
+    noise: float = 2.0
+    sigma: float = 3.0
+    iterations: int = 100
+
+    def __post_init__(self) -> None:
+        chosen(self.scheme, SCHEMES, "scheme")
+        chosen(self.learner, get_args(Learner), "learner")
+        chosen(self.parsing, get_args(Parsing), "way of parsing")
+        if not (1 <= self.samples <= 1000 and 0 <= self.noise <= 1000 and self.seed >= 0 and self.iterations >= 0):
+            raise InputError("samples must be 1 to 1,000, the noise 0 to 1,000, and the seed and iterations at least 0")
+        if self.open_functions and self.scheme == "supervised":
+            cause = "a target structure gives the grammatical functions away"
+            raise InputError(cause, "Leave them open with the bidirectional or the string scheme.")
