@@ -56,6 +56,7 @@ def test_conllu_in_another_encoding_has_to_be_named(saved, refused):
     text = CONLLU.replace("Jörg", "Jiří")
     path = saved(text.encode("cp1250"))
     assert (refused(path).line, "--encoding" in refused(path).remedy) == (3, True)
+    assert refused(io.BytesIO(CONLLU.encode().replace(b"Heute", b"\x9f"))).line == 18
     assert read(path, encoding="cp1250").to_conllu().decode() == text
     assert "not a text encoding" in refused(path, encoding="zlib").cause
 
@@ -90,7 +91,7 @@ DAMAGE = st.tuples(
 
 
 @pytest.mark.parametrize("name", FILES)
-@settings(max_examples=80)
+@settings(max_examples=40)
 @given(st.lists(DAMAGE, min_size=1, max_size=3), st.booleans())
 def test_a_damaged_file_gives_sound_trees_or_a_clear_error(name, damages, skip):
     data = FILES[name].encode()

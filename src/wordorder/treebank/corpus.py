@@ -60,6 +60,7 @@ class Corpus:
         self._shard_bytes = -(-shard_bytes // 4) * 4  # no block may end inside a UTF-32 character
         self._recognised: tuple[Scheme, bool] | None = None
         self._kept: list[Parsed] | None = None
+        self._begun: Iterator[Shard | Parsed] | None = None  # the first pass, if only the scheme was asked for so far
         self._shards_listed = 0
 
     @property
@@ -91,9 +92,10 @@ class Corpus:
         Threads do the work, one to a core. With `executor` it is done there, parsing included, so the function
         must be picklable.
         """
-        shards = self._parsed_opening(iter(self._kept or self._shards()))
+        scheme = self._scheme()
+        shards, self._begun = self._begun or self._kept or self._shards(), None
         keep = executor is None and self._kept is None
-        work = partial(_work, function, self._parsing, self._scheme(), self._mixed_schemes or bool(self._kept), keep)
+        work = partial(_work, function, self._parsing, scheme, self._mixed_schemes or bool(self._kept), keep)
         outcomes = _in_order(work, shards, executor, IN_FLIGHT_ELSEWHERE) if executor else _on_threads(work, shards)
         kept: list[Parsed] = []
         words = size = found = 0
@@ -126,14 +128,15 @@ class Corpus:
 
     def _scheme(self) -> tuple[Scheme, bool]:
         if self._recognised is None:
-            self._parsed_opening(self._shards())
-        assert self._recognised is not None
+            shards = self._shards()
+            opening = self._parse_opening(shards)
+            treebanks = [parsed.treebank for parsed in opening]
+            self._recognised = treebanks[0].corpus_scheme or scheme_of_opening(treebanks)
+            self._begun = chain(iter(opening), shards)
         return self._recognised
 
-    def _parsed_opening(self, shards: Iterator[Shard | Parsed]) -> Iterator[Shard | Parsed]:
-        """The same shards. The first time, those that show the scheme are parsed here and now."""
-        if self._recognised is not None:
-            return shards
+    def _parse_opening(self, shards: Iterator[Shard | Parsed]) -> list[Parsed]:
+        """Parse as many shards as it takes to tell the scheme."""
         opening: list[Parsed] = []
         sentences = 0
 
@@ -147,8 +150,7 @@ class Corpus:
             sentences += len(parsed.treebank)
         if not sentences:
             raise self._empty()
-        self._recognised = opening[0].treebank.corpus_scheme or scheme_of_opening(parsed.treebank for parsed in opening)
-        return chain(opening, shards)
+        return opening
 
     def _list(self, shard_number: int, skipped: list[InputError]) -> None:
         if shard_number == self._shards_listed:

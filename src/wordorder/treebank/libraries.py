@@ -65,7 +65,7 @@ def _spacy(source: Any) -> Iterator[str]:
     """spaCy keeps extra white space as tokens. They are no words, and their dependents go to the word above."""
     parsed = source.doc.has_annotation("DEP")
     for sentence in source.sents if parsed and source is source.doc else [source]:
-        words = [token for token in sentence if not token.is_space]
+        words = [token for token in sentence if token.text.strip()]
         ids = {token.i: number for number, token in enumerate(words, 1)}
         rows = []
         for token in words:

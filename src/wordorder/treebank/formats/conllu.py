@@ -21,6 +21,8 @@ from wordorder.treebank.table import Treebank
 
 SUFFIXES = (".conllu", ".conllup")
 
+OWN_LINE = re.compile(rb"# *(?:sent_id|text|global\.columns) *=|\n\d+[-.]\d+\t")  # what CoNLL-X never has
+
 CONLL_X = ("id", "form", "lemma", "CPOSTAG", "xpos", "feats", "head", "deprel", "PHEAD", "PDEPREL")
 _UPOS = re.compile(rb"ADJ|ADP|ADV|AUX|C?CONJ|DET|INTJ|NOUN|NUM|PART|PRON|PROPN|PUNCT|SCONJ|SYM|VERB|X|_")
 _DECLARATION = r"#[ \t]*global\.columns[ \t]*=(.*)"
@@ -28,9 +30,9 @@ _NONWORD_ID = r"^(?<id>[0-9]{1,9})(?:-(?<last>[1-9][0-9]{0,8})|\.(?<decimal>[1-9
 _PARSE_IT = "Parse the text first, or name a file that has trees"
 
 
-def passages(text: Text, named_conllu: bool) -> Iterator[Passage]:
+def passages(text: Text, is_conllu: bool) -> Iterator[Passage]:
     """Cut a file, after telling its columns from its opening."""
-    usual = CONLLU if named_conllu or not _is_conll_x(text.opening) else CONLL_X
+    usual = CONLLU if is_conllu or not _is_conll_x(text.opening) else CONLL_X
     columns = _declared_columns(text.opening, text.file) or usual
     return cut_passages(text, "conllu", columns, partial(cut, columns))
 
@@ -49,9 +51,9 @@ def _column_names(declaration: str) -> tuple[str, ...]:
 
 
 def _is_conll_x(opening: bytes) -> bool:
-    """CoNLL-X has no sentence ids or ranges, and shows itself by its own coarse tags or by a number in column 9."""
+    """CoNLL-X shows itself by its own coarse tags or by a number in column 9."""
     rows = [row for line in opening.split(b"\n") if len(row := line.split(b"\t")) >= len(CONLL_X)]
-    if re.search(rb"(?m)^(?:# *(?:sent_id|text) *=|\d+[-.]\d+\t)", opening) or any(b"=" in row[9] for row in rows):
+    if any(b"=" in row[9] for row in rows):
         return False
     return any(row[8].isdigit() for row in rows) or 2 * sum(not _UPOS.fullmatch(row[3]) for row in rows) > len(rows)
 

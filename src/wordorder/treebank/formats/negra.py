@@ -8,7 +8,7 @@ from wordorder.treebank.passages import Cut, Fault, Passage, line_numbers, shown
 from wordorder.treebank.phrases.forest import EMPTY, TOP, Forest, PhraseTree, gather
 
 SUFFIXES = (".export", ".negra")
-OPENING = re.compile(rb"(?m)^#(?:BOS|BOT|FORMAT)[ \t]")
+OPENING = re.compile(rb"\n#(?:BOS|BOT|FORMAT)[ \t]")
 
 _ASIDES = re.compile(rb"\n(?:[ \t]*%%.*|#FORMAT[ \t]+\d+\b.*|#BOT[ \t].*\n(?:(?!#BOS\s).*\n)*?#EOT\b.*)(?=\n)")
 _SENTENCE = re.compile(rb"\S.*+\n(?:(?![ \t]*#[BE]OS\s).*+\n)*+(?:[ \t]*#EOS\b.*\n)?")

@@ -32,7 +32,7 @@ def passages_of(files: Iterable[File], encoding: str | None, size: int) -> Itera
         seen.add(path)
         opening, blocks = _peek(file.blocks(min(size, _BLOCK)))
         if not opening.lstrip(_MARKS_AND_SPACE).startswith(b"<"):
-            yield from _text_passages(blocks, file, encoding, size)
+            yield from _text_passages(opening, blocks, file, encoding, size)
             return
         blocks = as_utf8(blocks, encoding, file.name) if encoding else blocks
         yield from tiger.passages(blocks, file, encoding and "utf-8", size, lambda to: once(to, (*linked_from, path)))
@@ -41,17 +41,20 @@ def passages_of(files: Iterable[File], encoding: str | None, size: int) -> Itera
         yield from once(file)
 
 
-def _text_passages(blocks: Iterator[bytes], file: File, encoding: str | None, size: int) -> Iterator[Passage]:
-    named_conllu = file.suffix in conllu.SUFFIXES  # that format is Unicode, so other bytes are damage
-    opening, blocks = _peek(as_utf8(blocks, encoding, file.name, UNICODE if named_conllu else LIKELY))
+def _text_passages(
+    raw_opening: bytes, blocks: Iterator[bytes], file: File, encoding: str | None, size: int
+) -> Iterator[Passage]:
+    is_conllu = file.suffix in conllu.SUFFIXES or bool(conllu.OWN_LINE.search(raw_opening))
+    likely = UNICODE if is_conllu else LIKELY  # that format is Unicode, so other bytes are damage
+    opening, blocks = _peek(as_utf8(blocks, encoding, file.name, likely))
     text = Text(file.name, blocks, opening, size)
-    if negra.OPENING.search(opening):
+    if negra.OPENING.search(b"\n" + opening):
         return cut_passages(text, "negra", (), negra.cut)
     if brackets.OPENING.match(opening) or (file.suffix in brackets.SUFFIXES and b"\t" not in opening):
         return cut_passages(text, "brackets", (), brackets.cut)
     if file.suffix in negra.SUFFIXES:
         return cut_passages(text, "negra", (), negra.cut)
-    return conllu.passages(text, named_conllu)
+    return conllu.passages(text, is_conllu)
 
 
 def _peek(blocks: Iterator[bytes]) -> tuple[bytes, Iterator[bytes]]:

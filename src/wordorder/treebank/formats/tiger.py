@@ -14,6 +14,7 @@ from lxml import etree
 from numpy.typing import NDArray
 
 from wordorder.errors import InputError
+from wordorder.progress import note
 from wordorder.treebank import limits
 from wordorder.treebank.checks import Faults
 from wordorder.treebank.files import File
@@ -101,6 +102,7 @@ def _is_tiger(root: Element, file: File) -> bool:
     if not file.in_folder:
         cause = f"this XML begins with the element {shown(name)}, where TIGER-XML has 'corpus'"
         raise InputError(cause, "Convert it to CoNLL-U or TIGER-XML first.", file.name, root.sourceline)
+    note(f"{file.name} is left out, because it is not TIGER-XML.")
     return False
 
 
