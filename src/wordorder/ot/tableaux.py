@@ -207,7 +207,10 @@ class Tableaux(Printable):
 
     def with_frequencies(self, frequencies: ArrayLike) -> Self:
         """The tableaux with a frequency for each row as their data. Parses of one overt form add theirs up."""
-        counts = np.asarray(frequencies, np.float64)
+        try:
+            counts = np.asarray(frequencies, np.float64).reshape(len(self.candidates))
+        except (TypeError, ValueError) as error:
+            raise InputError("each candidate needs one number as its frequency") from error
         if self.overt is None:
             return self.with_data((self.candidates[row], counts[row], [row]) for row in np.flatnonzero(counts).tolist())
         groups = (group for tableau in range(len(self)) for group in self.parses(tableau).items())
@@ -255,7 +258,8 @@ class Tableaux(Printable):
 def check_constraints(names: Sequence[str]) -> None:
     """Raise unless these can be the constraints of tableaux."""
     if not 0 < len(names) <= MOST_CONSTRAINTS:
-        raise InputError(f"tableaux need 1 to {MOST_CONSTRAINTS:,} constraints, not {len(names):,}")
+        remedy = "Check that the constraints are the columns."
+        raise InputError(f"tableaux need 1 to {MOST_CONSTRAINTS:,} constraints, not {len(names):,}", remedy)
     if "" in names:
         raise InputError(f"constraint {names.index('') + 1} has no name", "Name it, or remove its column.")
     if len(set(names)) < len(names):

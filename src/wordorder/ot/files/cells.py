@@ -83,7 +83,7 @@ class Sheet:
             delimiter, lines[0] = lines[0][-1], ""
         else:
             sample = [re.sub(r'"[^"\t]*"', "", line) for line in islice(filter(str.strip, lines), _SAMPLE_ROWS)]
-            delimiter = max(_DELIMITERS, key=lambda mark: sum(mark in line for line in sample))
+            delimiter = max(_DELIMITERS, key=lambda mark: _splitting(mark, sample))
         rows = _rows(lines, delimiter, file)
         if delimiter == "\t" and not ('"' in text and _is_quoted(lines)):
             rows = ((line, content.split("\t")) for line, content in enumerate(lines, 1))
@@ -141,6 +141,12 @@ class Sheet:
 def filled_width(cells: list[str]) -> int:
     """The number of cells up to the last that is not blank."""
     return next((column for column in range(len(cells), 0, -1) if cells[column - 1].strip()), 0)
+
+
+def _splitting(delimiter: str, lines: list[str]) -> tuple[int, int]:
+    """How many of the lines a delimiter splits, and how far it goes towards the four cells of tableaux."""
+    counts = [min(line.count(delimiter), 3) for line in lines]
+    return len(counts) - counts.count(0), sum(counts)
 
 
 def _is_comment(cells: list[str]) -> bool:

@@ -12,6 +12,7 @@ from wordorder.ot.files.cells import number
 from wordorder.ot.tableaux import compact
 from wordorder.ot.updates import Marks
 from wordorder.output import PathLike
+from wordorder.progress import note
 
 Bytes = NDArray[np.uint8]
 
@@ -84,8 +85,13 @@ class Tokens:
         return self.text[start : self.position].decode()
 
     def end(self) -> None:
-        """Make sure that nothing is left unread."""
-        self._next(_END, "the end of the file")
+        """Praat ignores items beyond those that the file counts, and so do we, but not silently."""
+        kind, start, _ = _token(self._bytes, self.position)
+        if kind == _STRING:
+            self.position = start
+            note(f"{self.file}, line {self.line}: the rest is past the file's own count, and is ignored as in Praat.")
+        else:
+            self._next(_END, "the end of the file")
 
     def error(self, cause: str, remedy: str) -> InputError:
         """The error for the token that was read last."""

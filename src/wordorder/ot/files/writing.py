@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from itertools import chain
 from pathlib import Path
 
 from wordorder.errors import InputError
@@ -122,6 +123,8 @@ def _sheet(tableaux: Tableaux, format: str) -> Iterator[str]:
         overt, header = None, [["", "", "", *names], ["", "", "", *(tableaux.short_names or names)]]
     if "" in tableaux.inputs or "" in tableaux.candidates:
         raise InputError("a table cannot hold an input or candidate without a label", "Name it, for example as ∅.")
+    if format != "csv" and any("\t" in label for label in chain(names, tableaux.inputs, tableaux.candidates)):
+        raise InputError("a tab-separated table cannot hold a label with a tab", "Write a .csv file instead.")
     yield delimited(header, _DELIMITERS[format])
     frequencies = plain(tableaux.row_frequencies())
     for tableau, source in enumerate(tableaux.inputs):
