@@ -1,0 +1,175 @@
+"""Ordering treebanks: the best order of each tree, or several, or how many there are."""
+
+from __future__ import annotations
+
+import random
+from collections.abc import Callable, Collection, Iterable, Iterator
+from functools import partial
+from itertools import chain, islice
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from wordorder.errors import InputError
+from wordorder.grammar.field_grammar import FieldGrammar
+from wordorder.kernels import Flags, Floats, Ints, Longs
+from wordorder.ordering.choices import choices_of
+from wordorder.ordering.forest import Forest
+from wordorder.ordering.jobs import Job, Shard
+from wordorder.ordering.punctuation import punctuated
+from wordorder.ordering.results import OrderCount, Orders, Page
+from wordorder.ordering.unordered import UnorderedTrees
+from wordorder.ordering.walking import Walked, Walker
+from wordorder.progress import note
+from wordorder.treebank.table import Treebank
+
+DEFAULT_LIMIT = 1000
+
+_MOST_RANKED = 100_000  # with a higher limit, orders come in no particular sequence, and need no memory
+_WORDS_TO_A_PAGE = 50_000
+
+Pick = Callable[[Shard, int, Forest], Iterable[Walked | None]]
+"""Chooses among a sentence's orders. None stands for the best order of a tree that has no permitted one."""
+
+
+def order(grammar: FieldGrammar, source: Any, *, keep: Collection[str] = ()) -> Treebank:
+    """Each tree in its best order, with punctuation. Dependents with a relation in `keep` stay in their given order."""
+    return best_orders(grammar, source, keep=keep).treebank()
+
+
+def best_orders(
+    grammar: FieldGrammar, source: Any, k: int | None = None, *, keep: Collection[str] = (), explain: bool = False
+) -> Orders:
+    """The `k` likeliest orders of each tree, with probabilities; without `k` just the best, which is much faster."""
+    job = Job(grammar, source, keep)
+    if k is None:
+        return Orders(lambda: job.map(partial(_best_page, explain), "Ordering"), job.corpus.files)
+    return _listed(job, partial(_best, _positive(k, "the number of best orders")), explain)
+
+
+def all_orders(
+    grammar: FieldGrammar,
+    source: Any,
+    limit: int | None = DEFAULT_LIMIT,
+    *,
+    keep: Collection[str] = (),
+    explain: bool = False,
+) -> Orders:
+    """Every order that `check` accepts, up to `limit` for each tree. A note says how many there are beyond it."""
+    return _listed(
+        Job(grammar, source, keep), partial(_all, limit if limit is None else _positive(limit, "the limit")), explain
+    )
+
+
+def sample_orders(
+    grammar: FieldGrammar, source: Any, n: int, *, seed: int = 0, keep: Collection[str] = (), explain: bool = False
+) -> Orders:
+    """`n` orders of each tree, each drawn by its probability, so that a likely one may come more than once."""
+    return _listed(Job(grammar, source, keep), partial(_sampled, _positive(n, "the size of the sample"), seed), explain)
+
+
+def count_orders(grammar: FieldGrammar, source: Any, *, keep: Collection[str] = ()) -> Iterator[OrderCount]:
+    """How many orders of each tree's words are permitted. Punctuation does not count."""
+    for shard in Job(grammar, source, keep).shards("Counting"):
+        for sentence, name in enumerate(shard.names):
+            yield OrderCount(name, *shard.forest(sentence).count())
+
+
+def _positive(number: int, what: str) -> int:
+    if number < 1:
+        raise InputError(f"{what} is {number}", "Give at least 1.")
+    return number
+
+
+def _best_page(explain: bool, shard: Shard) -> Page:
+    best = shard.best
+    return _page(shard.trees, best.order, None, np.full(len(best.exact), np.nan), best.permitted, best.exact, explain)
+
+
+def _ranked(shard: Shard, sentence: int, forest: Forest, ranked: bool = True) -> Iterator[Walked]:
+    """The permitted orders, starting with the very one that `order` gives, whatever it ties with."""
+    rest = Walker(forest).orders(ranked)
+    if not shard.best.permitted[sentence]:
+        return rest
+    first = Walked(shard.best_nodes(sentence), forest.probability(shard.best_log_weight(sentence)))
+    return chain([first], (walked for walked in rest if walked.nodes != first.nodes))
+
+
+def _best(k: int, shard: Shard, sentence: int, forest: Forest) -> Iterable[Walked | None]:
+    return list[Walked | None](islice(_ranked(shard, sentence, forest), k)) or [None]
+
+
+def _sampled(n: int, seed: int, shard: Shard, sentence: int, forest: Forest) -> Iterable[Walked | None]:
+    if forest.top.total == -np.inf:
+        return [None]
+    trees, walker = shard.trees, Walker(forest)
+    content = trees.content[slice(*trees.treebank.starts[sentence : sentence + 2])] >> np.uint64(24)
+    generator = random.Random(f"{seed} {content.sum()}")
+    return (walker.sample(generator) for _ in range(n))
+
+
+def _all(limit: int | None, shard: Shard, sentence: int, forest: Forest) -> Iterable[Walked | None]:
+    count = OrderCount(shard.names[sentence], *forest.count())
+    if limit is not None and count.count > limit:
+        note(f"Sentence {count.sent_id} has {count} orders; listing {limit:,} of them.")
+    elif not count.exact:
+        note(f"Sentence {count.sent_id} is too large to search in full; it has {count} orders.")
+    elif not count.count:
+        note(f"Sentence {count.sent_id} has no permitted order.")
+    return islice(_ranked(shard, sentence, forest, limit is not None and limit <= _MOST_RANKED), limit)
+
+
+class _Draft(NamedTuple):
+    sentence: int
+    rank: int
+    probability: float
+    permitted: bool
+    exact: bool
+    nodes: list[int]
+
+
+def _listed(job: Job, pick: Pick, explain: bool) -> Orders:
+    def pages() -> Iterator[Page]:
+        for shard in job.shards("Ordering"):
+            drafts, words, most = [], 0, _WORDS_TO_A_PAGE >> 6
+            for draft in _drafts(shard, pick):
+                drafts.append(draft)
+                words += len(draft.nodes) + 1
+                if words > most:  # the first orders come at once, the later ones in large and cheap pages
+                    yield _page_of(shard, drafts, explain)
+                    drafts, words, most = [], 0, min(4 * most, _WORDS_TO_A_PAGE)
+            if drafts:
+                yield _page_of(shard, drafts, explain)
+
+    return Orders(pages, job.corpus.files)
+
+
+def _drafts(shard: Shard, pick: Pick) -> Iterator[_Draft]:
+    for sentence in range(len(shard.names)):
+        forest = shard.forest(sentence)
+        exact = forest.exact
+        for rank, walked in enumerate(pick(shard, sentence, forest), 1):
+            nodes, probability = walked or (shard.best_nodes(sentence), np.nan)
+            yield _Draft(sentence, rank, probability, walked is not None, exact, nodes)
+
+
+def _page_of(shard: Shard, drafts: list[_Draft], explain: bool) -> Page:
+    sentences, *columns = (np.array(column) for column in islice(zip(*drafts, strict=True), 5))
+    trees = shard.trees.copies(sentences)
+    shifts = np.repeat(trees.trees.starts[:-1] - shard.trees.trees.starts[sentences], np.diff(trees.trees.starts))
+    nodes = np.fromiter(chain.from_iterable(draft.nodes for draft in drafts), np.int32) + shifts
+    rank, probability, permitted, exact = columns
+    return _page(trees, nodes, rank, probability, permitted, exact, explain)
+
+
+def _page(
+    trees: UnorderedTrees,
+    nodes: Ints,
+    rank: Longs | None,
+    probability: Floats,
+    permitted: Flags,
+    exact: Flags,
+    explain: bool,
+) -> Page:
+    choices = choices_of(trees, nodes) if explain else None
+    return Page(trees.treebank, punctuated(trees, nodes), rank, probability, permitted, exact, choices)

@@ -1,0 +1,43 @@
+"""Placing punctuation: once the words are in order, each mark goes between two members of its head's domain."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from wordorder.kernels import Ints, Longs
+from wordorder.ordering.linearising import linearise
+from wordorder.ordering.marks import Marks
+from wordorder.ordering.solving import Batch, unruled
+from wordorder.ordering.unordered import UnorderedTrees, inverse
+from wordorder.treebank.trees import NO_NODE
+
+
+def punctuated(trees: UnorderedTrees, order: Ints) -> Longs:
+    """The rows of the word table in their new order, given that of the nodes."""
+    marks, rows = trees.attributes.marks, trees.trees.rows
+    if not len(marks):
+        return rows[order].astype(np.int64)
+    above = np.concatenate([trees.domains_in(order).landing, marks.heads])
+    turn = np.concatenate([inverse(order), len(order) + np.arange(len(marks), dtype=np.int32)])
+    batch = with_marks(marks, above, turn)
+    placed = batch._replace(nodes=trees.solver_with(trees.compiled.punctuation).solve(batch).nodes)
+    rows, places = np.concatenate([rows, marks.rows]), linearise(above, placed, turn)
+    return rows[np.lexsort((places, trees.treebank.words["sentence"].to_numpy()[rows]))].astype(np.int64)
+
+
+def with_marks(marks: Marks, above: Ints, turn: Ints) -> Batch:
+    """The domains that have marks, listed by `turn`. Words keep that order, and so do twins.
+
+    `above` gives the head of each item's domain.
+    """
+    words = len(above) - len(marks)
+    heads = np.unique(marks.heads[marks.heads != NO_NODE])
+    dependents = np.flatnonzero(np.isin(above, heads, kind="table"))
+    items, domain = (
+        np.concatenate([heads, dependents]),
+        np.searchsorted(heads, np.concatenate([heads, above[dependents]])),
+    )
+    order = np.lexsort((turn[items], domain))
+    items, starts = items[order], np.searchsorted(domain[order], np.arange(len(heads) + 1))
+    groups = np.concatenate([np.zeros(words, np.int32), marks.twins + 1])[items]
+    return unruled(heads, starts, items, np.flatnonzero(order < len(heads)) - starts[:-1], groups)

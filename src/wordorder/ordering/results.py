@@ -1,0 +1,203 @@
+"""What ordering returns: orders, counts and the choices behind them."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import dataclass, replace
+from decimal import Decimal
+from itertools import islice
+from typing import Literal, NamedTuple
+
+import msgspec
+import numpy as np
+import polars as pl
+
+from wordorder import markup
+from wordorder.kernels import Flags, Floats, Longs
+from wordorder.output import PathLike, writing
+from wordorder.tables import Printable, Table
+from wordorder.treebank.table import Treebank
+
+Format = Literal["conllu", "text", "jsonl"]
+
+_AT_A_GLANCE = 50
+_OUR_COMMENTS = r"(?m)^# order_(?:of|rank|probability|permitted|exact|why) = .*\n"
+
+
+class Choice(msgspec.Struct, frozen=True):
+    """Why a word stands where it does. `words` are ids in the input.
+
+    `by` is what decided; `margin` is the log-odds of the choice against its alternative, where that is permitted.
+    """
+
+    words: tuple[int, int]
+    choice: str
+    by: Literal["rule", "preference", "token", "keep", "tie"]
+    reason: str
+    margin: float | None = None
+
+    def __str__(self) -> str:
+        margin = "" if self.margin is None or self.by == "tie" else f" {self.margin:+.1f}"
+        return f"{self.choice}: {self.by}{margin}: {self.reason}"
+
+
+class Order(msgspec.Struct, frozen=True):
+    """One order of a tree. `ids` are those of the input. Unless it is `exact`, it comes from a bounded search."""
+
+    sent_id: str
+    rank: int
+    text: str
+    ids: tuple[int, ...]
+    probability: float | None
+    permitted: bool
+    exact: bool
+    choices: tuple[Choice, ...] = ()
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Page(NamedTuple):
+    """Some orders: a sentence of `source` for each, and `rows`, its words in their new order.
+
+    `rank` is None where each tree has just its best order. A probability that was not worked out is NaN.
+    """
+
+    source: Treebank
+    rows: Longs
+    rank: Longs | None
+    probability: Floats
+    permitted: Flags
+    exact: Flags
+    choices: Sequence[tuple[Choice, ...]] | None = None
+
+    def treebank(self) -> Treebank:
+        """The ordered sentences, with what is known of each in its comments."""
+        ordered, name = self.source.reordered(self.rows), self.source.sentences["sent_id"]
+        notes = {
+            "probability": [f"{value:.6g}" if value == value else None for value in self.probability.tolist()],
+            "permitted": [None if flag else "no" for flag in self.permitted.tolist()],
+            "exact": [None if flag else "no" for flag in self.exact.tolist()],
+        }
+        if self.rank is not None:
+            ranks = pl.Series(self.rank).cast(pl.String)
+            ordered = ordered.with_comments({"sent_id": name + "-" + ranks})
+            notes = {"of": name.to_list(), "rank": ranks.to_list()} | notes
+        lines = [
+            (f"# order_{key} = " + pl.Series(values, dtype=pl.String) + "\n").fill_null("")
+            for key, values in notes.items()
+        ]
+        if self.choices is not None:
+            lines.append(
+                pl.Series(
+                    ["".join(f"# order_why = {markup.terminal(str(it))}\n" for it in own) for own in self.choices]
+                )
+            )
+        comments = sum(lines, ordered.sentences["comments"].str.replace_all(_OUR_COMMENTS, ""))
+        return replace(ordered, sentences=ordered.sentences.with_columns(comments=comments))
+
+    def orders(self) -> Iterator[Order]:
+        ids, starts = self.source.words["id"].to_numpy()[self.rows].tolist(), self.source.starts.tolist()
+        ranks = np.ones(len(self.source), np.int64) if self.rank is None else self.rank
+        return map(
+            Order,
+            self.source.sentences["sent_id"].to_list(),
+            ranks.tolist(),
+            self.source.reordered(self.rows).texts(),
+            (tuple(ids[first:end]) for first, end in zip(starts, starts[1:], strict=False)),
+            (value if value == value else None for value in self.probability.tolist()),
+            self.permitted.tolist(),
+            self.exact.tolist(),
+            self.choices or [()] * len(self.source),
+        )
+
+    def encoded(self, format: Format) -> bytes:
+        """As CoNLL-U, as JSON lines, or as sentences; where a tree has several, each follows its id and probability."""
+        if format == "conllu":
+            return self.treebank().to_conllu()
+        if format == "jsonl":
+            return msgspec.json.Encoder().encode_lines(list(self.orders()))
+        return "".join(f"{line}\n" for order in self.orders() for line in self._lines(order)).encode()
+
+    def _lines(self, order: Order) -> Iterator[str]:
+        heading = [] if self.rank is None else [order.sent_id, spelled_probability(order.probability, order.exact)]
+        yield "\t".join(map(markup.terminal, [*heading, order.text]))
+        for choice in order.choices:
+            yield f"  {markup.terminal(str(choice))}"
+
+
+@dataclass(frozen=True, repr=False)
+class Orders(Printable):
+    """The orders of some trees, worked out only as far as they are read. Iterating gives each `Order`."""
+
+    pages: Callable[[], Iterable[Page]]
+    inputs: Sequence[str] = ()
+
+    def __iter__(self) -> Iterator[Order]:
+        return (order for page in self.pages() for order in page.orders())
+
+    def texts(self) -> list[str]:
+        """Each order as running text."""
+        return [order.text for order in self]
+
+    def treebank(self) -> Treebank:
+        """A sentence for each order."""
+        return Treebank.concat(page.treebank() for page in self.pages())
+
+    def write(self, path: PathLike | None, format: Format = "conllu") -> None:
+        """Write all orders, whole or not at all. Without a path they go to standard output."""
+        with writing(path, self.inputs) as stream:
+            for page in self.pages():
+                stream.write(page.encoded(format))
+
+    def tables(self) -> Sequence[Table]:
+        return _tables(list(self))
+
+    def __str__(self) -> str:
+        return self._glance().to_text()
+
+    def _repr_html_(self) -> str:
+        return self._glance().to_html()
+
+    def _glance(self) -> Table:
+        first = list(islice(self, _AT_A_GLANCE + 1))
+        return _tables(first[:_AT_A_GLANCE])[0].noting(*["... and more."] * (len(first) > _AT_A_GLANCE))
+
+
+def _tables(orders: list[Order]) -> list[Table]:
+    rows = [
+        (it.sent_id, it.rank, it.probability, yes_or_no(it.permitted), yes_or_no(it.exact), it.text) for it in orders
+    ]
+    notes = [f"{order.sent_id}: {choice}" for order in orders for choice in order.choices]
+    return [Table("Orders", ("sent_id", "rank", "probability", "permitted", "exact", "text"), rows, notes)]
+
+
+class OrderCount(msgspec.Struct, frozen=True):
+    """How many orders of a tree's words the grammar permits. Unless it is `exact`, there are at least so many."""
+
+    sent_id: str
+    count: int
+    exact: bool
+
+    def __str__(self) -> str:
+        number = f"{self.count:,}" if self.count < 10**15 else f"{Decimal(self.count):.3e}"
+        return number if self.exact else f"at least {number}"
+
+    def encoded(self, format: Format) -> bytes:
+        """A line of JSON, or the id, the count and whether it is exact, between tabs."""
+        digits = f"{Decimal(self.count):f}"  # Python refuses to print an integer of more than 4,300 digits
+        if format == "jsonl":
+            return msgspec.json.encode(msgspec.structs.asdict(self) | {"count": msgspec.Raw(digits)}) + b"\n"
+        return (
+            f"{markup.terminal(self.sent_id)}\t{digits}\t{'exact' if self.exact else 'estimate (at least)'}\n".encode()
+        )
+
+
+def spelled_probability(probability: float | None, exact: bool) -> str:
+    """Three significant digits, with a tilde before an estimate."""
+    return "-" if probability is None else f"{'' if exact else '~'}{probability:.3g}"
+
+
+def yes_or_no(flag: bool) -> str:
+    """A flag as a table shows it."""
+    return "yes" if flag else "no"

@@ -1,0 +1,142 @@
+"""Templates: the shapes of the features that preferences weigh, and which of them are learned.
+
+A template is a configuration and some attributes, such as `next: a.rel b.lemma head.pos`. Its features are the
+values that those attributes take where members a and b of a head's domain stand in that configuration.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from wordorder.grammar.preferences import Weights
+from wordorder.ordering.attributes import LISTS, SINGLE
+from wordorder.ordering.lattice import LAST, LEFT, NEXT, PLACE, PRECEDES, RIGHT
+
+# What a member is in its domain, as bits
+HEAD, DEPENDENT, ANCHOR, ASIDE, AUXILIARY = 1, 2, 4, 8, 16
+ANY = HEAD | DEPENDENT
+
+SPEAKERS = ("a", "b", "head")
+MOST_SLOTS = 6
+
+
+class Configuration(NamedTuple):
+    """The table that a feature adds to, what a must be, and what b must be or, in `PLACE`, where a must stand."""
+
+    table: int
+    a: int
+    b: int
+    wording: str
+
+
+CONFIGURATIONS = {
+    "before head": Configuration(PRECEDES, DEPENDENT, HEAD, "{a} precedes the head"),
+    "before auxiliary": Configuration(PRECEDES, DEPENDENT, AUXILIARY, "{a} precedes the finite auxiliary{b}"),
+    "before": Configuration(PRECEDES, DEPENDENT, DEPENDENT, "{a} precedes {b}"),
+    "left": Configuration(LEFT, ASIDE, ASIDE, "{a} precedes {b}, both before the anchor"),
+    "right": Configuration(RIGHT, ASIDE, ASIDE, "{a} precedes {b}, both after the anchor"),
+    "next": Configuration(NEXT, ANY, ANY, "{a} directly precedes {b}"),
+    "first": Configuration(PLACE, ANY, 0, "{a} comes first"),
+    "second": Configuration(PLACE, ANY, 1, "{a} comes second"),
+    "third": Configuration(PLACE, ANY, 2, "{a} comes third"),
+    "last": Configuration(PLACE, ANY, LAST, "{a} comes last"),
+    "anchor first": Configuration(PLACE, ANCHOR, 0, "the anchor comes first"),
+    "anchor second": Configuration(PLACE, ANCHOR, 1, "the anchor comes second"),
+    "anchor third": Configuration(PLACE, ANCHOR, 2, "the anchor comes third"),
+    "anchor last": Configuration(PLACE, ANCHOR, LAST, "the anchor comes last"),
+    "climbs": Configuration(PRECEDES, ASIDE, ANCHOR, "{a} climbs out of {b}"),
+}
+
+
+class Template(NamedTuple):
+    """A configuration, and for each slot whose attribute fills it."""
+
+    configuration: Configuration
+    slots: tuple[tuple[str, str], ...]
+
+    def worded(self, values: str) -> str:
+        """A feature in plain words, such as `[rel:nsubj] precedes [rel:obj], under [pos:VERB]`."""
+        said: dict[str, list[str]] = {speaker: [] for speaker in SPEAKERS}
+        for (speaker, attribute), value in zip(self.slots, values.split(" "), strict=False):
+            said[speaker].append(f"{attribute}:{value}")
+        a, b, head = (f"[{','.join(said[speaker])}]" for speaker in SPEAKERS)
+        return self.configuration.wording.format(a=a, b=b) + (f", under {head}" if said["head"] else "")
+
+
+def parse_template(name: str) -> Template:
+    """The template of a name. Raises ValueError if there is none."""
+    configuration, _, rest = name.partition(":")
+    slots = tuple((speaker, attribute) for speaker, _, attribute in (slot.partition(".") for slot in rest.split()))
+    known = all(speaker in SPEAKERS and attribute in SINGLE + LISTS for speaker, attribute in slots)
+    lists = sum(attribute in LISTS for _, attribute in slots)
+    if configuration not in CONFIGURATIONS or not known or lists > 1 or len(slots) > MOST_SLOTS:
+        raise ValueError(f"{name!r} is no template of preferences")
+    return Template(CONFIGURATIONS[configuration], slots)
+
+
+def _names(groups: dict[str, str]) -> tuple[str, ...]:
+    return tuple(
+        " ".join([f"{configuration}:", *slots.split()])
+        for configurations, templates in groups.items()
+        for configuration in configurations.split(", ")
+        for slots in templates.split(",")
+    )
+
+
+ORDER = _names({
+    "before head": """
+        a.rel, a.pos, a.xpos, a.lemma, a.feat, a.over, a.with_word, a.wh, a.marker, head.feat, head.with, head.role,
+        a.pos head.pos, a.xpos head.xpos, a.lemma head.pos, a.lemma head.lemma, a.rel a.pos head.pos, a.rel a.xpos,
+        a.rel a.lemma, a.rel a.feat, a.rel a.feats, a.rel a.over, a.rel a.marker, a.rel a.with_word, a.rel a.wh,
+        a.rel a.shape, a.rel a.suffix, a.rel a.agreement, a.rel a.pos a.with, a.rel head.xpos, a.rel head.lemma,
+        a.rel head.feat, a.rel head.with, a.rel head.with_word, a.rel head.role, a.rel head.clause head.role,
+        a.rel a.word head.clause, a.rel a.marker head.lemma, a.rel head.with_mark""",
+    "before auxiliary": """
+        a.rel, a.rel a.word, a.rel a.marker, a.rel a.wh, a.rel head.clause head.role, a.rel head.with_mark""",
+    "before": """
+        a.rel, a.pos, a.xpos, a.lemma, a.feat, a.rel a.over, a.rel a.with_word, a.rel a.wh, a.rel b.rel,
+        a.base b.base, a.pos b.pos, a.xpos b.xpos, a.lemma b.lemma, a.rel a.pos b.rel b.pos, a.rel b.rel head.pos,
+        a.rel a.lemma b.rel, a.rel b.rel b.lemma, a.rel a.marker b.rel b.marker, a.rel a.feat b.rel,
+        a.rel b.rel b.feat, a.rel b.rel head.clause head.role, a.rel a.wh b.wh, a.rel a.shape b.rel b.shape,
+        a.rel a.case b.rel b.case, a.rel a.word b.rel b.word""",
+    "left, right": """
+        a.rel b.rel, a.pos b.pos, a.xpos b.xpos, a.size b.size, a.rel a.word, b.rel b.word, a.rel a.marker,
+        b.rel b.marker, a.rel a.length, b.rel b.length, a.over, b.over, a.lemma, b.lemma, a.feat, b.feat, a.with,
+        b.with""",
+    "next": """
+        a.rel b.rel, a.rel b.rel head.pos, a.xpos b.xpos, a.lemma b.rel, a.rel b.lemma, a.lemma b.lemma,
+        a.rel a.pos b.rel b.pos, a.lemma b.marker, a.rel a.length b.rel b.length""",
+    "first, last": """
+        a.rel head.pos, a.rel a.lemma, a.rel a.xpos, a.rel head.clause head.role, a.rel a.length, a.rel a.marker,
+        a.rel a.wh, a.rel a.feat""",
+    "first, second, third": "a.rel head.category, a.rel a.word",
+    "anchor first, anchor second, anchor third, anchor last": """
+        head.clause head.role head.coordinator, head.clause, head.xpos, head.with, head.with_word, head.feat,
+        head.role, head.with_mark""",
+})  # fmt: skip
+
+CLIMBING = _names({
+    "climbs": """
+        , a.rel, b.rel, head.pos, a.rel b.rel, a.rel b.rel head.clause, a.rel b.pos, a.rel a.wh, a.wh b.rel b.clause,
+        a.rel a.length, a.rel a.word, a.rel b.word, a.rel a.marker, a.rel b.length, a.rel head.clause head.role""",
+})  # fmt: skip
+
+PUNCTUATION = _names({
+    "before head": """
+        a.mark, a.lemma a.turn, a.lemma a.turn head.role, a.lemma a.turn head.pos, a.lemma head.with,
+        a.lemma a.turn head.with_mark, a.lemma head.clause, a.lemma head.rel head.length""",
+    "before": "a.lemma a.turn b.rel, a.rel b.lemma b.turn, a.mark b.mark",
+    "next": """
+        a.rel b.rel, a.rel b.word, a.word b.rel, a.word b.word, a.rel a.length b.word, a.word b.rel b.length,
+        a.rel b.rel head.role, a.rel a.marker b.word, a.word b.rel b.marker, a.pos b.pos, a.rel b.mark, a.mark b.rel""",
+    "first, last": "a.mark, a.word a.turn, a.word a.turn head.role, a.word head.with_mark, a.word head.pos",
+})  # fmt: skip
+
+# Where marks go under a grammar that has seen none
+USUAL_PUNCTUATION: Weights = {
+    "before head: a.mark": {"opening": 4.0, "closing": -4.0, "stop": -4.0, "separator": 1.0},
+    "first: a.mark": {"opening": 4.0, "separator": 2.0},
+    "first: a.mark head.rel": {"separator root": -4.0},
+    "last: a.mark": {"closing": 3.0, "stop": 4.0},
+    "next: a.mark b.mark": {"closing stop": 2.0, "separator separator": -4.0},
+}

@@ -1,0 +1,225 @@
+"""Learning preferences: a log-linear model of each domain's order, fitted by averaged AdaGrad."""
+
+from __future__ import annotations
+
+from concurrent.futures import ThreadPoolExecutor
+from typing import NamedTuple
+
+import msgspec
+import numpy as np
+from numpy.typing import NDArray
+
+from wordorder.domains.members import domains_of
+from wordorder.grammar.field_grammar import FieldGrammar
+from wordorder.grammar.preferences import Preferences, Weights
+from wordorder.kernels import Floats, Ints, kernel
+from wordorder.ordering import templates
+from wordorder.ordering.attributes import Attributes
+from wordorder.ordering.climbs import as_choices, licensed
+from wordorder.ordering.lattice import (
+    BEST,
+    IMPOSSIBLE,
+    MASS,
+    MEMBER,
+    NEXT,
+    NONE,
+    SIBLING,
+    SOURCE,
+    STEP,
+    Lattice,
+    Scores,
+    blank_tables,
+    cells_as_listed,
+    credit,
+    reaching,
+    search,
+)
+from wordorder.ordering.marks import Marks
+from wordorder.ordering.punctuation import with_marks
+from wordorder.ordering.solving import Batch, hold_groups
+from wordorder.ordering.unordered import CompiledGrammar, UnorderedTrees
+from wordorder.ordering.weights import (
+    FIRST_SLOT,
+    KEY,
+    LIST_SLOT,
+    LISTED,
+    ROW,
+    SLOTS,
+    TEMPLATE,
+    WEIGHT,
+    A,
+    B,
+    Items,
+    Layout,
+    Model,
+    cell_of,
+    describe_members,
+    new_vocabulary,
+    room_for_features,
+    row_of,
+    speaking,
+    weigh,
+)
+from wordorder.progress import track
+from wordorder.treebank.table import Treebank
+
+
+class Schedule(NamedTuple):
+    """How a model is fitted. A weight below `least` is dropped, and so are all but the `most` heaviest."""
+
+    rate: float = 0.035
+    epochs: int = 5
+    least: float = 0.03
+    most: int = 150_000
+
+
+ORDER, CLIMBING, PUNCTUATION = Schedule(), Schedule(rate=0.12, most=5_000), Schedule(rate=0.08, epochs=3, most=20_000)
+
+_LARGEST = 24  # members of a domain that is learned from
+_WIDTH = 252  # states to a layer: every order of ten members
+_CAUTION = 0.3  # keeps a feature's first steps in proportion to its gradient
+_NEGLIGIBLE = 0.01
+_AVERAGED = 0.7  # the last share of the steps, whose weights are averaged
+_MOST_ROWS = 1 << 23
+_SQUARES, _AVERAGE = 2, 3  # further columns of the weight table
+
+
+def learn_preferences(treebank: Treebank, grammar: FieldGrammar, seed: int = 0) -> Preferences:
+    """Fit the preferences that go with a grammar's rules."""
+    trees = UnorderedTrees(CompiledGrammar(msgspec.structs.replace(grammar, preferences=None)), treebank)
+    rows, given = trees.trees.rows, domains_of(trees.parent)
+    marks = Marks(trees.trees, np.arange(treebank.words.height, dtype=np.int32))
+    attributes = Attributes(trees.features, marks)
+    nodes, sites, _ = licensed(trees)
+    landed = given.landing[nodes] == sites
+    telling = landed | (given.distance[nodes] == 0)
+    orders = trees.listed(given.heads, given.starts, given.nodes)
+    choices = as_choices(trees, nodes[telling], sites[telling], landed[telling])
+    marked = with_marks(marks, np.concatenate([given.landing, marks.heads]), np.concatenate([rows, marks.rows]))
+    order = _Fit(templates.ORDER, attributes, orders, ORDER, seed)
+    others = _Fit(templates.CLIMBING, attributes, choices, CLIMBING, seed), _Fit(templates.PUNCTUATION, attributes, marked, PUNCTUATION, seed)  # fmt: skip
+    with ThreadPoolExecutor(1) as beside:
+        fitted = beside.map(_Fit.run, others)
+        return Preferences(order.run("Learning preferences"), *fitted)
+
+
+class _Fit:
+    """One model being fitted to domains whose members are listed in their attested order."""
+
+    def __init__(
+        self, names: tuple[str, ...], attributes: Attributes, batch: Batch, schedule: Schedule, seed: int
+    ) -> None:
+        self.layout, self.vocabulary = Layout(names), new_vocabulary()
+        self.items = self.layout.items(
+            attributes, lambda value: self.vocabulary.setdefault(value, len(self.vocabulary))
+        )
+        self.batch, self.schedule, self.seed = batch, schedule, seed
+
+    def run(self, description: str = "") -> Weights:
+        schedule, sizes = self.schedule, np.diff(self.batch.starts).astype(np.int64)
+        domains = np.flatnonzero(sizes <= _LARGEST)
+        rows = min(_MOST_ROWS, 1 << int((sizes[domains] ** 2).sum() * len(self.layout.names) // 4 + 4096).bit_length())
+        model = Model(self.layout.compiled, np.zeros((rows, 4)))
+        # For each feature met: its row, its template and its codes. The table is never more than three quarters full.
+        met, count = np.zeros((rows * 3 // 4, 2 + templates.MOST_SLOTS), np.int32), 0
+        random = np.random.default_rng(self.seed)
+        steps = np.concatenate([random.permutation(domains) for _ in range(schedule.epochs)])
+        shares = np.minimum(1, np.linspace(1, 0, len(steps)) / _AVERAGED)
+        stretches = list(zip(np.array_split(steps, 50), np.array_split(shares, 50), strict=True))
+        for some, share in track(stretches, description) if description else stretches:
+            count = _descend(model, self.items, self.batch, some, share, schedule.rate, met, count)
+        return self._stored(met[:count], model.table[met[:count, 0], _AVERAGE])
+
+    def _stored(self, met: Ints, weights: Floats) -> Weights:
+        heavy = np.flatnonzero(np.abs(weights) >= self.schedule.least)
+        heavy = heavy[np.argsort(-np.abs(weights[heavy]), kind="stable")[: self.schedule.most]]
+        values, stored = np.array(list(self.vocabulary), object), {}
+        for number, (name, template) in enumerate(zip(self.layout.names, self.layout.templates, strict=True)):
+            some = heavy[met[heavy, 1] == number]
+            names = map(" ".join, values[met[some, 2 : 2 + len(template.slots)]].tolist())
+            if len(some):
+                stored[name] = dict(sorted(zip(names, weights[some].round(2).tolist(), strict=True)))
+        return stored
+
+
+@kernel
+def _descend(
+    model: Model,
+    items: Items,
+    batch: Batch,
+    domains: NDArray[np.int64],
+    shares: Floats,
+    rate: float,
+    met: Ints,
+    count: int,
+) -> int:
+    """Take a step for each domain. `shares` says how much of each step goes into the average."""
+    compiled, table = model
+    keys, found = room_for_features(model, np.int64(_LARGEST), np.int64(_LARGEST))
+    no_limits, nobody = np.empty((0, 4), np.int32), np.empty((0, 0), np.bool_)
+    for step in range(len(domains)):
+        domain = domains[step]
+        start, end, anchor = batch.starts[domain], batch.starts[domain + 1], batch.anchors[domain]
+        size, features = np.int64(end - start), np.int64(0)
+        tables = blank_tables(np.int64(1), size)
+        hold_groups(batch.groups[start:end], tables)
+        members = describe_members(items, batch.heads[domain], batch.nodes[start:end], anchor)
+        for a in range(size):
+            features = weigh(model, members, items.entries, a, tables[0], keys, found, features)
+        scores = Scores(tables, size, np.int64(anchor), no_limits, nobody)
+        lattice = search(scores, np.int64(_WIDTH), IMPOSSIBLE, np.bool_(True))
+        if not lattice.exact:
+            continue
+        gradient = cells_as_listed(size, scores.anchor)
+        _subtract_expected(scores, lattice, gradient)
+        for index in range(features):
+            slope = cell_of(gradient, compiled, found, index)
+            if abs(slope) < _NEGLIGIBLE:
+                continue
+            row = found[index, ROW]
+            if table[row, KEY] != keys[index]:
+                row = row_of(table, keys[index])
+            if table[row, KEY] == 0:
+                if count == len(met):
+                    continue
+                table[row, KEY], met[count, 0] = keys[index], row
+                _note(compiled, members, found, index, met, count)
+                count += 1
+            table[row, _SQUARES] += slope * slope
+            change = rate * slope / np.sqrt(table[row, _SQUARES] + _CAUTION)
+            table[row, WEIGHT] += change
+            table[row, _AVERAGE] += change * shares[step]
+    return count
+
+
+@kernel
+def _note(compiled: Ints, members: Ints, found: Ints, index: int, met: Ints, count: int) -> None:
+    """Write down what a new feature is made of, so that it can be named."""
+    template = met[count, 1] = found[index, TEMPLATE]
+    for slot in range(compiled[template, SLOTS]):
+        speaker, column = compiled[template, FIRST_SLOT + 2 * slot], compiled[template, FIRST_SLOT + 2 * slot + 1]
+        code = members[
+            speaking(speaker, np.int64(found[index, A]), np.int64(found[index, B]), len(members) - 1), column
+        ]
+        met[count, 2 + slot] = found[index, LISTED] if slot == compiled[template, LIST_SLOT] else code
+
+
+@kernel
+def _subtract_expected(scores: Scores, lattice: Lattice, counts: Floats) -> None:
+    """Take from each cell the probability that an order scores it."""
+    arcs, values, entering, placed, _ = lattice
+    flow = np.zeros(len(arcs), np.float64)
+    flow[-1] = 1.0
+    for arc in range(len(arcs) - 1, 0, -1):
+        if flow[arc] < 1e-5:
+            continue
+        member, earlier = arcs[arc, MEMBER], entering[arcs[arc, SOURCE]]
+        if member != NONE:
+            credit(counts, placed, np.int64(arcs[arc, SOURCE]), np.int64(member), scores.anchor, -flow[arc])
+        while earlier != NONE:
+            regret = reaching(scores.tables, arcs, values, earlier, member) + values[arc, STEP] - values[arc, BEST]
+            share = flow[arc] * values[earlier, MASS] * np.exp(regret) / values[arc, MASS]
+            flow[earlier] += share
+            if member != NONE and arcs[earlier, MEMBER] != NONE:
+                counts[NEXT, arcs[earlier, MEMBER], member] -= share
+            earlier = arcs[earlier, SIBLING]
