@@ -6,7 +6,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wordorder.api import Grammar, learn, load
+    from wordorder.api import Grammar, learn, load, sample
     from wordorder.errors import InputError
     from wordorder.treebank.corpus import Corpus
     from wordorder.treebank.fetching import fetch
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 # Names are imported on first use, so that the command line starts at once.
 _MODULES = {
-    "api": ("Grammar", "learn", "load"),
+    "api": ("Grammar", "learn", "load", "sample"),
     "errors": ("InputError",),
     "treebank.corpus": ("Corpus",),
     "treebank.fetching": ("fetch",),
@@ -23,7 +23,19 @@ _MODULES = {
     "treebank.table": ("Treebank",),
 }
 
-__all__ = ["Corpus", "Grammar", "InputError", "Treebank", "convert", "fetch", "learn", "load", "read", "read_phrases"]
+__all__ = [
+    "Corpus",
+    "Grammar",
+    "InputError",
+    "Treebank",
+    "convert",
+    "fetch",
+    "learn",
+    "load",
+    "read",
+    "read_phrases",
+    "sample",
+]
 
 
 def __getattr__(name: str) -> Any:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from wordorder.grammar.field_grammar import KIND, FieldGrammar
@@ -14,12 +15,13 @@ from wordorder.storage import GrammarFile
 from wordorder.tables import Printable, Report, Table
 
 if TYPE_CHECKING:
-    from concurrent.futures import Executor
+    import polars as pl
 
     from wordorder.analysis.analyses import Analysis
     from wordorder.analysis.applying import Applier
     from wordorder.analysis.violations import Violations
-    from wordorder.grammar.rules import Description, Rules
+    from wordorder.grammar.rules import Description, Rules, Side
+    from wordorder.treebank.table import Treebank
 
 
 class Grammar(Printable):
@@ -81,6 +83,14 @@ class Grammar(Printable):
 
         return Analysis(self.applier.matching(Treebank.concat(as_corpus(treebank))))
 
+    def instances(
+        self, treebank: Any, description: int, first: int, second: int, side: Side | None = None
+    ) -> pl.DataFrame:
+        """The corpus instances of a cell of a precedence table: where element `first` precedes element `second`."""
+        from wordorder.analysis.instances import cell_instances
+
+        return cell_instances(self.analyse(treebank).matching, description, first, second, side)
+
     @cached_property
     def applier(self) -> Applier:
         from wordorder.analysis.applying import Applier
@@ -94,23 +104,32 @@ def learn(
     *,
     settings: PathLike | None = None,
     pins: PathLike | None = None,
-    executor: Executor | None = None,
+    scheduler: str | None = None,
     **options: Any,
 ) -> Grammar:
     """Learn a grammar. `options` override the TOML file `settings`, which overrides the `preset`.
 
-    `pins` is a TOML file of hand-written rules. With `executor`, shards are parsed and counted there.
+    `pins` is a TOML file of hand-written rules. With the address of a Dask `scheduler`, its workers parse and count.
     """
 
+    from wordorder.learning.cluster import cluster_executor
     from wordorder.learning.learner import learn_rules
     from wordorder.learning.presets import settings_from
     from wordorder.treebank.corpus import as_corpus
 
     chosen, corpus = settings_from(settings, preset=preset, **options), as_corpus(treebank)
-    stored, sample = learn_rules(corpus, chosen, executor)
+    with cluster_executor(scheduler) as executor:
+        stored, _ = learn_rules(corpus, chosen, executor)
     if stored.source.is_small:
         note(f"The corpus is small ({stored.source.words:,} words), so the grammar is cautious and leaves much open.")
     return Grammar(stored, [*corpus.files, *filter(None, (settings, pins))])
+
+
+def sample() -> Treebank:
+    """The bundled sample: 200 German sentences with model-labelled Universal Dependencies trees."""
+    from wordorder.treebank.reading import read
+
+    return read(Path(__file__).with_name("data") / "sample.conllu")
 
 
 def load(path: PathLike) -> Any:

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Literal
 
 import numpy as np
 import polars as pl
@@ -15,7 +16,7 @@ from wordorder.domains.classify import AS_HEAD
 from wordorder.domains.climbing import climbing_path
 from wordorder.grammar.rules import ZONES
 from wordorder.grammar.statements import element_name
-from wordorder.tables import Printable, Table
+from wordorder.tables import Printable, Table, counted
 from wordorder.treebank.table import spans
 
 
@@ -109,6 +110,14 @@ class Analysis(Printable):
         shown = self.frame.select("sent_id", "id", "form", "domain", "element", "field", "zone", "description")
         return [Table("Fields and zones", shown.columns, shown.rows())]
 
+    def to_bytes(self, format: Literal["conllu", "brackets", "jsonl"]) -> bytes:
+        """The analysis in one of the three formats below."""
+        return (
+            self.to_conllu()
+            if format == "conllu"
+            else (self.to_jsonl() if format == "jsonl" else self.to_brackets()).encode()
+        )
+
     def to_conllu(self) -> bytes:
         """The input with its analysis in MISC. Nothing else changes."""
         label = pl.col("description").str.replace_all("|", "/", literal=True).str.replace_all(r"[=\s]", "_")
@@ -167,6 +176,19 @@ class Analysis(Printable):
     @cached_property
     def _zones(self) -> np.ndarray:
         return zones(self.matching)
+
+
+def climb_report(climbs: Iterable[pl.DataFrame]) -> Table:
+    """What climbed through what, most frequent first, from the `climbs` of one analysis or of several."""
+    kinds = ("relation", "through", "distance")
+    example = pl.format("{}: {} to {}", "sent_id", "form", "landing_form").first()
+    parts = pl.concat(part.group_by(kinds).agg(cases=pl.len(), example=example) for part in climbs)
+    found = (
+        parts.group_by(kinds)
+        .agg(pl.col("cases").sum(), pl.col("example").first())
+        .sort(-pl.col("cases").cast(int), *kinds)
+    )
+    return Table(f"{counted(int(found['cases'].sum()), 'word')} climbed", found.columns, found.rows())
 
 
 def _quoted(text: str) -> str:
