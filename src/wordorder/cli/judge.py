@@ -6,8 +6,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from wordorder.cli.options import Encoding, GrammarPath, HeadRulesPath, Output, SkipInvalid, Treebanks
-from wordorder.cli.order import Keep
+from wordorder.cli.options import Encoding, GrammarPath, HeadRulesPath, Output, Seed, SkipInvalid, Treebanks
+from wordorder.cli.order import Constraints, Keep, ordering_grammar, refuse_for_clauses
 
 app = typer.Typer()
 
@@ -19,6 +19,8 @@ def judge(
     output: Output = None,
     keep: Keep = None,
     format: Annotated[Literal["text", "jsonl"], typer.Option(help="jsonl has a line per sentence.")] = "text",
+    seed: Seed = 0,
+    constraints: Constraints = None,
     encoding: Encoding = None,
     skip_invalid: SkipInvalid = False,
     head_rules: HeadRulesPath = None,
@@ -27,10 +29,16 @@ def judge(
     import msgspec
 
     from wordorder import Corpus, ordering
+    from wordorder.clauses import ClauseGrammar
     from wordorder.output import writing
 
-    loaded = ordering.load(grammar)
+    loaded = ordering_grammar(grammar, constraints)
     corpus = Corpus(*treebanks, encoding=encoding, skip_invalid=skip_invalid, head_rules=head_rules)
-    with writing(output, [grammar, *corpus.files]) as stream:
+    with writing(output, [grammar, *filter(None, [constraints]), *corpus.files]) as stream:
+        if isinstance(loaded, ClauseGrammar):
+            refuse_for_clauses(keep=keep)
+            table = loaded.judge(corpus, seed=seed)
+            stream.write((table.frame.write_ndjson() if format == "jsonl" else table.to_text() + "\n").encode())
+            return
         for judgement in ordering.judgements(loaded, corpus, keep=",".join(keep or ())):
             stream.write(msgspec.json.encode(judgement) + b"\n" if format == "jsonl" else judgement.to_text().encode())

@@ -2,11 +2,19 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Literal
 
 import typer
 
+from wordorder import markup
 from wordorder.cli.options import Encoding, GrammarPath, HeadRulesPath, Output, Seed, SkipInvalid, Treebanks
+from wordorder.errors import InputError
+
+if TYPE_CHECKING:
+    from wordorder.clauses import ClauseGrammar
+    from wordorder.grammar.field_grammar import FieldGrammar
+    from wordorder.treebank.table import Treebank
 
 app = typer.Typer()
 
@@ -16,6 +24,7 @@ Keep = Annotated[
         metavar="RELATIONS", help="Hold dependents with these relations in their given order, as in conj,flat."
     ),
 ]
+Constraints = Annotated[Path | None, typer.Option(help="The Python file with a clause grammar's own constraints.")]
 
 
 @app.command()
@@ -38,6 +47,7 @@ def order(
     ] = False,
     format: Annotated[Literal["conllu", "text", "jsonl"], typer.Option(help="text gives plain sentences.")] = "conllu",
     seed: Seed = 0,
+    constraints: Constraints = None,
     encoding: Encoding = None,
     skip_invalid: SkipInvalid = False,
     head_rules: HeadRulesPath = None,
@@ -49,12 +59,17 @@ def order(
         raise typer.BadParameter("--count lists no orders for --explain to explain")
 
     from wordorder import Corpus, ordering
+    from wordorder.clauses import ClauseGrammar
     from wordorder.output import refuse_overwriting, writing
 
-    refuse_overwriting(output, [grammar])
-    loaded, kept = ordering.load(grammar), ",".join(keep or ())
+    refuse_overwriting(output, [grammar, *filter(None, [constraints])])
+    loaded, kept = ordering_grammar(grammar, constraints), ",".join(keep or ())
     corpus = Corpus(*treebanks, encoding=encoding, skip_invalid=skip_invalid, head_rules=head_rules)
-    if count:
+    if isinstance(loaded, ClauseGrammar):
+        refuse_for_clauses(best=best, all=all_, count=count, sample=sample, explain=explain, keep=keep)
+        with writing(output, corpus.files) as stream:
+            stream.writelines(_encoded(loaded.order(shard, seed=seed), format) for shard in corpus)
+    elif count:
         with writing(output, corpus.files) as stream:
             stream.writelines(counted.encoded(format) for counted in ordering.count_orders(loaded, corpus, keep=kept))
     elif all_:
@@ -63,3 +78,33 @@ def order(
         ordering.sample_orders(loaded, corpus, sample, seed=seed, keep=kept, explain=explain).write(output, format)
     else:
         ordering.best_orders(loaded, corpus, best, keep=kept, explain=explain).write(output, format)
+
+
+def ordering_grammar(path: Path, constraints: Path | None) -> FieldGrammar | ClauseGrammar:
+    """The grammar in a file, which may be of either kind that can order."""
+    from wordorder.clauses import ClauseGrammar, stored
+    from wordorder.grammar.field_grammar import KIND, FieldGrammar
+    from wordorder.storage import GrammarFile
+
+    file = GrammarFile(path)
+    if file.kind == stored.KIND:
+        return ClauseGrammar.from_file(file, constraints or ())
+    if constraints:
+        raise typer.BadParameter("--constraints is only for a grammar from `wordorder clauses learn`")
+    return file.decode_as(KIND, FieldGrammar)
+
+
+def refuse_for_clauses(**options: object) -> None:
+    """Raise if any of these options, which only a field grammar has, was given."""
+    if given := next((name for name, value in options.items() if value), None):
+        remedy = "Use a grammar from `wordorder learn`, or see a clause's candidates with `wordorder clauses tableau`."
+        raise InputError(f"--{given} does not apply to a clause grammar", remedy)
+
+
+def _encoded(ordered: Treebank, format: str) -> bytes:
+    if format == "conllu":
+        return ordered.to_conllu()
+    if format == "text":
+        return "".join(f"{markup.terminal(text)}\n" for text in ordered.texts()).encode()
+    table = ordered.sentences.select("sent_id").with_columns(text=ordered.comment("text"))
+    return table.write_ndjson().encode()

@@ -10,12 +10,11 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordorder.errors import InputError
 from wordorder.grammar.field_grammar import FieldGrammar
 from wordorder.kernels import Flags, Floats, Ints, Longs
 from wordorder.ordering.choices import choices_of
 from wordorder.ordering.forest import Forest
-from wordorder.ordering.jobs import Job, Shard
+from wordorder.ordering.jobs import DEFAULT_LIMIT, Job, Shard, at_least_one, in_pages
 from wordorder.ordering.punctuation import punctuated
 from wordorder.ordering.results import OrderCount, Orders, Page
 from wordorder.ordering.unordered import UnorderedTrees
@@ -23,10 +22,7 @@ from wordorder.ordering.walking import Walked, Walker
 from wordorder.progress import note
 from wordorder.treebank.table import Treebank
 
-DEFAULT_LIMIT = 1000
-
 _MOST_RANKED = 100_000  # with a higher limit, orders come in no particular sequence, and need no memory
-_WORDS_TO_A_PAGE = 50_000
 
 Pick = Callable[[Shard, int, Forest], Iterable[Walked | None]]
 """Chooses among a sentence's orders. None stands for the best order of a tree that has no permitted one."""
@@ -44,7 +40,7 @@ def best_orders(
     job = Job(grammar, source, keep)
     if k is None:
         return Orders(lambda: job.map(partial(_best_page, explain), "Ordering"), job.corpus.files)
-    return _listed(job, partial(_best, _positive(k, "the number of best orders")), explain)
+    return _listed(job, partial(_best, at_least_one(k, "the number of best orders")), explain)
 
 
 def all_orders(
@@ -57,7 +53,7 @@ def all_orders(
 ) -> Orders:
     """Every order that `check` accepts, up to `limit` for each tree. A note says how many there are beyond it."""
     return _listed(
-        Job(grammar, source, keep), partial(_all, limit if limit is None else _positive(limit, "the limit")), explain
+        Job(grammar, source, keep), partial(_all, limit if limit is None else at_least_one(limit, "the limit")), explain
     )
 
 
@@ -65,7 +61,9 @@ def sample_orders(
     grammar: FieldGrammar, source: Any, n: int, *, seed: int = 0, keep: Collection[str] = (), explain: bool = False
 ) -> Orders:
     """`n` orders of each tree, each drawn by its probability, so that a likely one may come more than once."""
-    return _listed(Job(grammar, source, keep), partial(_sampled, _positive(n, "the size of the sample"), seed), explain)
+    return _listed(
+        Job(grammar, source, keep), partial(_sampled, at_least_one(n, "the size of the sample"), seed), explain
+    )
 
 
 def count_orders(grammar: FieldGrammar, source: Any, *, keep: Collection[str] = ()) -> Iterator[OrderCount]:
@@ -73,12 +71,6 @@ def count_orders(grammar: FieldGrammar, source: Any, *, keep: Collection[str] = 
     for shard in Job(grammar, source, keep).shards("Counting"):
         for sentence, name in enumerate(shard.names):
             yield OrderCount(name, *shard.forest(sentence).count())
-
-
-def _positive(number: int, what: str) -> int:
-    if number < 1:
-        raise InputError(f"{what} is {number}", "Give at least 1.")
-    return number
 
 
 def _best_page(explain: bool, shard: Shard) -> Page:
@@ -131,14 +123,7 @@ class _Draft(NamedTuple):
 def _listed(job: Job, pick: Pick, explain: bool) -> Orders:
     def pages() -> Iterator[Page]:
         for shard in job.shards("Ordering"):
-            drafts, words, most = [], 0, _WORDS_TO_A_PAGE >> 6
-            for draft in _drafts(shard, pick):
-                drafts.append(draft)
-                words += len(draft.nodes) + 1
-                if words > most:  # the first orders come at once, the later ones in large and cheap pages
-                    yield _page_of(shard, drafts, explain)
-                    drafts, words, most = [], 0, min(4 * most, _WORDS_TO_A_PAGE)
-            if drafts:
+            for drafts in in_pages(_drafts(shard, pick), lambda draft: len(draft.nodes)):
                 yield _page_of(shard, drafts, explain)
 
     return Orders(pages, job.corpus.files)
@@ -156,8 +141,8 @@ def _drafts(shard: Shard, pick: Pick) -> Iterator[_Draft]:
 def _page_of(shard: Shard, drafts: list[_Draft], explain: bool) -> Page:
     sentences, *columns = (np.array(column) for column in islice(zip(*drafts, strict=True), 5))
     trees = shard.trees.copies(sentences)
-    shifts = np.repeat(trees.trees.starts[:-1] - shard.trees.trees.starts[sentences], np.diff(trees.trees.starts))
-    nodes = np.fromiter(chain.from_iterable(draft.nodes for draft in drafts), np.int32) + shifts
+    nodes = np.fromiter(chain.from_iterable(draft.nodes for draft in drafts), np.int32)
+    nodes += trees.shifts_from(shard.trees, sentences)
     rank, probability, permitted, exact = columns
     return _page(trees, nodes, rank, probability, permitted, exact, explain)
 

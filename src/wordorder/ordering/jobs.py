@@ -2,24 +2,23 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import Any, TypeVar
 
-from wordorder.grammar.field_grammar import KIND, FieldGrammar
+from wordorder.errors import InputError
+from wordorder.grammar.field_grammar import FieldGrammar
 from wordorder.ordering.best import best_of
 from wordorder.ordering.climbs import open_climbs
 from wordorder.ordering.forest import Forest
 from wordorder.ordering.unordered import CompiledGrammar, UnorderedTrees
-from wordorder.output import PathLike
-from wordorder.storage import GrammarFile
 from wordorder.treebank.corpus import as_corpus
+from wordorder.treebank.table import Treebank
 
 Result = TypeVar("Result")
 
+DEFAULT_LIMIT = 1000
 
-def load(path: PathLike) -> FieldGrammar:
-    """The grammar in a file."""
-    return GrammarFile(path).decode_as(KIND, FieldGrammar)
+_WORDS_TO_A_PAGE = 50_000
 
 
 class Shard:
@@ -56,10 +55,35 @@ class Job:
 
     def map(self, function: Callable[[Shard], Result], description: str) -> Iterator[Result]:
         """The function's result for each shard, on all cores."""
-        return self.corpus.map(
-            lambda shard: function(Shard(UnorderedTrees(self.compiled, shard, self.keep))), description
-        )
+        return self.corpus.map(lambda treebank: function(Shard(self._unordered(treebank))), description)
 
     def shards(self, description: str) -> Iterator[Shard]:
         """The shards themselves."""
         return self.map(lambda shard: shard, description)
+
+    def trees(self, description: str) -> Iterator[UnorderedTrees]:
+        """Each shard's trees, without any search."""
+        return self.corpus.map(self._unordered, description)
+
+    def _unordered(self, treebank: Treebank) -> UnorderedTrees:
+        return UnorderedTrees(self.compiled, treebank, self.keep)
+
+
+def at_least_one(number: int, what: str) -> int:
+    """The number, if it is positive."""
+    if number < 1:
+        raise InputError(f"{what} is {number}", "Give at least 1.")
+    return number
+
+
+def in_pages(items: Iterable[Result], words: Callable[[Result], int]) -> Iterator[list[Result]]:
+    """Sentences in groups: the first is small so that it comes at once, the later ones large and so cheap."""
+    page, filled, most = [], 0, _WORDS_TO_A_PAGE >> 6
+    for item in items:
+        page.append(item)
+        filled += words(item) + 1
+        if filled > most:
+            yield page
+            page, filled, most = [], 0, min(4 * most, _WORDS_TO_A_PAGE)
+    if page:
+        yield page

@@ -93,6 +93,11 @@ class UnorderedTrees:
         """These sentences, as often as each is named."""
         return UnorderedTrees(self.compiled, self.treebank.take(sentences), self._keep)
 
+    def shifts_from(self, original: UnorderedTrees, sentences: NDArray[np.integer]) -> Ints:
+        """If these are copies of the original's sentences: how much higher each node's number is here."""
+        starts = self.trees.starts
+        return np.repeat(starts[:-1] - original.trees.starts[sentences], np.diff(starts))
+
     @cached_property
     def content(self) -> NDArray[np.uint64]:
         """For each row, a hash of the word, all below it and all above it. MISC only decides the low bits."""
