@@ -1,0 +1,108 @@
+"""Corpus sentences with two marked phrases, as text, as gb4e examples and as forest trees."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from functools import cached_property
+
+import numpy as np
+import polars as pl
+
+from wordorder import markup
+from wordorder.domains.climbing import climb, stretches
+from wordorder.treebank.roles import part_of_speech, value_of
+from wordorder.treebank.table import Sentence, Treebank
+from wordorder.treebank.trees import Trees
+
+HANDY_LENGTH = 9
+"""Sentences nearest to this many words make the best examples: whole, yet taken in at a glance."""
+
+
+@dataclass(frozen=True, repr=False)
+class Example:
+    """A sentence in which the words with the ids `marked` stand in the domain of the word `head`."""
+
+    sentence: Sentence
+    marked: tuple[int, ...]
+    head: int = 0
+
+    def __repr__(self) -> str:
+        return markup.terminal(f"{self.sentence.sent_id}: {self.text}")
+
+    def detached(self) -> Example:
+        """The same example without the rest of its treebank."""
+        return Example(self._alone[0], self.marked, self.head)
+
+    @property
+    def text(self) -> str:
+        """The words, with each marked phrase in brackets."""
+        return " ".join(self._bracketed(self._forms, "[", "]"))
+
+    def to_gb4e(self) -> str:
+        """An `exe` environment. The second line has each word's `Gloss` from MISC, or else its part of speech."""
+        tag = part_of_speech(self._alone.scheme).cast(pl.String)
+        glosses = self._alone.words.select(value_of(pl.col("misc").cast(pl.String), "Gloss").fill_null(tag))
+        translation = self._alone.comment("text_en")[0] or self._alone.comment("translation")[0]
+        source = f"({markup.latex(self.sentence.sent_id)})"
+        lines = [
+            r"\begin{exe}",
+            rf"\ex \gll {_interlinear(self._bracketed(self._latex_forms, '{[}', '{]}'))} \\",
+            rf"{_interlinear(map(markup.latex, glosses.to_series()))} \\",
+            rf"\glt `{markup.latex(translation)}' {source}" if translation else rf"\glt {source}",
+            r"\end{exe}",
+        ]
+        return "\n".join(lines)
+
+    def to_forest(self) -> str:
+        """A `forest` environment: the climb tree over the words in their order. An arrow marks what has climbed."""
+        trees = self._trees
+        distance, (first, last) = climb(trees.parent)[1], stretches(trees.parent)
+        opened, closed = [""] * len(trees), np.bincount(last, minlength=len(trees))
+        relations = trees.words["deprel"].to_list()
+        for node in trees.top_down.tolist():
+            arrow = r"$\uparrow$" if distance[node] else ""
+            opened[first[node]] += f"[{{{markup.latex(relations[node])}{arrow}}} "
+        parts = [
+            f"  {before}[{{{self._latex_forms[row]}}}, tier=word]{']' * after}"
+            for before, row, after in zip(opened, trees.rows.tolist(), closed.tolist(), strict=True)
+        ]
+        return "\n".join([r"\begin{forest}", *(parts or ["  [{}]"]), r"\end{forest}"])
+
+    @cached_property
+    def _alone(self) -> Treebank:
+        treebank = self.sentence.treebank
+        return treebank if len(treebank) == 1 else treebank.take([self.sentence.index])
+
+    @cached_property
+    def _trees(self) -> Trees:
+        return Trees(self._alone)
+
+    @cached_property
+    def _forms(self) -> list[str]:
+        return self.sentence.words["form"].to_list()
+
+    @cached_property
+    def _latex_forms(self) -> list[str]:
+        forms = enumerate(map(markup.latex, self._forms), 1)
+        return [rf"\textbf{{{form}}}" if id_ in self.marked else form for id_, form in forms]
+
+    def _bracketed(self, words: list[str], opening: str, closing: str) -> list[str]:
+        """The head is bracketed alone, and a dependent with the unbroken part of its phrase."""
+        rows, words = self._trees.rows, list(words)
+        first, last = stretches(self._trees.parent)
+        for node in np.flatnonzero(np.isin(rows + 1, self.marked)):
+            left, right = (node, node) if rows[node] + 1 == self.head else (first[node], last[node])
+            words[rows[left]] = opening + words[rows[left]]
+            words[rows[right]] += closing
+        return words
+
+
+def handiest(examples: Iterable[Example], count: int) -> list[Example]:
+    """The examples nearest to `HANDY_LENGTH`."""
+    return sorted(examples, key=lambda it: abs(len(it.sentence) - HANDY_LENGTH))[:count]
+
+
+def _interlinear(words: Iterable[str]) -> str:
+    """gb4e aligns at spaces, so each word is a group."""
+    return " ".join(f"{{{word}}}" for word in words)
