@@ -31,7 +31,7 @@ def _comment_line(key: str) -> str:
 
 def comment_values(comments: pl.Series, key: str) -> pl.Series:
     """The value of the comment `key` in each block of comment lines, or null."""
-    lines = comments.str.extract_all(_comment_line(key)).list.first()  # far quicker than a capturing group
+    lines = comments.str.extract_all(_comment_line(key)).list.first()
     return lines.str.splitn("=", 2).struct[1].str.strip_chars().replace("", None).alias(key)
 
 

@@ -112,6 +112,8 @@ def line_numbers(data: bytes, offsets: Sequence[int]) -> list[int]:
 
 def joined(passages: Sequence[Passage]) -> Passage:
     """Passages of one format and header as one, with a blank line between them."""
+    if len(passages) == 1:
+        return passages[0]
     origins, lines = [], 0
     for passage in passages:
         origins += [Origin(lines + at, file, line) for at, file, line in passage.origins]

@@ -159,7 +159,7 @@ def _tags(data: bytes, firsts: NDArray[np.int64]) -> pl.DataFrame:
 
 def _attribute(tags: pl.DataFrame, name: str, other_name: str | None = None) -> pl.Series:
     """An attribute of each tag, or null. lxml writes one space before it, and double quotes round its value."""
-    values = tags["text"].str.splitn(f' {name}="', 2).struct[1].str.splitn('"', 2).struct[0].alias(name)
+    values = tags["text"].str.extract(f' {name}="([^"]*)').alias(name)
     if len(escaped := values.str.contains("&", literal=True).arg_true()):
         values.scatter(escaped, [html.unescape(value) for value in values.gather(escaped)])
     return values.fill_null(_attribute(tags, other_name)) if other_name and values.has_nulls() else values
