@@ -20,9 +20,19 @@ Floats = NDArray[np.float64]
 Flags = NDArray[np.bool_]
 
 
+NOUGHT = cast(int, np.int64(0))  # a literal 0 as an argument would have the callee compiled a second time
+
+_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+
+
 def kernel(function: Function) -> Function:
     """Compile on first use, keep the result on disk, and let threads run it side by side."""
-    return cast(Function, numba.njit(cache=True, nogil=True, error_model="numpy", no_cfunc_wrapper=True)(function))
+    return cast(Function, numba.njit(**_OPTIONS)(function))
+
+
+def lean_kernel(function: Function) -> Function:
+    """A kernel that allocates nothing, and so counts no references, which can take most of a small kernel's time."""
+    return cast(Function, numba.njit(**_OPTIONS, _nrt=False)(function))
 
 
 class _FirstRunNote(event.Listener):  # type: ignore[misc]
