@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -12,7 +12,7 @@ from wordorder.grammar.overview import overview
 from wordorder.output import PathLike, writing
 from wordorder.progress import note
 from wordorder.storage import GrammarFile
-from wordorder.tables import Printable, Report, Table
+from wordorder.tables import Printable, Report, Table, counted
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from wordorder.analysis.applying import Applier
     from wordorder.analysis.violations import Violations
     from wordorder.grammar.rules import Description, Rules, Side
+    from wordorder.ordering import Judgements, OrderCount, Orders
     from wordorder.treebank.table import Treebank
 
 
@@ -91,6 +92,52 @@ class Grammar(Printable):
 
         return cell_instances(self.analyse(treebank).matching, description, first, second, side)
 
+    def all_analyses(self, treebank: Any, limit: int | None = 1000) -> Iterator[Analysis]:
+        """Every admissible analysis of each ordered tree, other climbing choices included, up to `limit` a tree."""
+        from wordorder.ordering import all_analyses
+
+        return all_analyses(self.stored, treebank, limit)
+
+    def order(self, treebank: Any, *, keep: Collection[str] = ()) -> Treebank:
+        """Each tree in its best order. Dependents with a relation in `keep` stay in their given order."""
+        return self.best_orders(treebank, keep=keep).treebank()
+
+    def best_orders(
+        self, treebank: Any, k: int | None = None, *, keep: Collection[str] = (), explain: bool = False
+    ) -> Orders:
+        """The `k` likeliest orders of each tree, with probabilities; without `k` just the best."""
+        from wordorder.ordering import best_orders
+
+        return best_orders(self.stored, treebank, k, keep=keep, explain=explain)
+
+    def all_orders(
+        self, treebank: Any, limit: int | None = 1000, *, keep: Collection[str] = (), explain: bool = False
+    ) -> Orders:
+        """The permitted orders of each tree, lazily, up to `limit` a tree."""
+        from wordorder.ordering import all_orders
+
+        return all_orders(self.stored, treebank, limit, keep=keep, explain=explain)
+
+    def sample_orders(
+        self, treebank: Any, n: int, *, seed: int = 0, keep: Collection[str] = (), explain: bool = False
+    ) -> Orders:
+        """`n` orders of each tree, each drawn by its probability."""
+        from wordorder.ordering import sample_orders
+
+        return sample_orders(self.stored, treebank, n, seed=seed, keep=keep, explain=explain)
+
+    def count_orders(self, treebank: Any, *, keep: Collection[str] = ()) -> Iterator[OrderCount]:
+        """How many orders of each tree are permitted."""
+        from wordorder.ordering import count_orders
+
+        return count_orders(self.stored, treebank, keep=keep)
+
+    def judge(self, treebank: Any, *, keep: Collection[str] = ()) -> Judgements:
+        """Grade each sentence's own order: permitted or not, its probability, and the deciding rule."""
+        from wordorder.ordering import judge
+
+        return judge(self.stored, treebank, keep=keep)
+
     @cached_property
     def applier(self) -> Applier:
         from wordorder.analysis.applying import Applier
@@ -114,12 +161,23 @@ def learn(
 
     from wordorder.learning.cluster import cluster_executor
     from wordorder.learning.learner import learn_rules
+    from wordorder.learning.pins import Pins, read_pins
     from wordorder.learning.presets import settings_from
     from wordorder.treebank.corpus import as_corpus
 
     chosen, corpus = settings_from(settings, preset=preset, **options), as_corpus(treebank)
+    pinned = read_pins(pins) if pins else Pins()
     with cluster_executor(scheduler) as executor:
-        stored, _ = learn_rules(corpus, chosen, executor)
+        stored, sampled = learn_rules(corpus, chosen, pinned, executor)
+    if chosen.preferences:
+        from wordorder.ordering import learn_preferences
+
+        stored = replace(stored, preferences=learn_preferences(sampled, stored, chosen.seed))
+    for pin in stored.pins:
+        if pin.broken:
+            note(f'The corpus breaks "{pin.rule}" {counted(pin.broken, "time")}: {" ".join(pin.counterexamples[:5])}')
+        elif not pin.obeyed:
+            note(f'The corpus has no case of "{pin.rule}". Check its spelling.')
     if stored.source.is_small:
         note(f"The corpus is small ({stored.source.words:,} words), so the grammar is cautious and leaves much open.")
     return Grammar(stored, [*corpus.files, *filter(None, (settings, pins))])

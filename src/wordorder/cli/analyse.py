@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal
+from collections.abc import Callable, Iterator
+from typing import Annotated, Literal, TypeVar
 
 import typer
 
 from wordorder.cli.options import Encoding, GrammarPath, HeadRulesPath, Output, SkipInvalid, Treebanks
+
+Result = TypeVar("Result")
 
 app = typer.Typer()
 
@@ -19,6 +22,10 @@ def analyse(
     format: Annotated[
         Literal["conllu", "brackets", "jsonl", "climbs"], typer.Option(help="climbs reports what climbed where.")
     ] = "conllu",
+    every: Annotated[
+        bool, typer.Option("--all", help="Every admissible analysis, other climbing choices included.")
+    ] = False,
+    limit: Annotated[int, typer.Option(min=1, help="With --all: at most this many analyses of a sentence.")] = 1000,
     encoding: Encoding = None,
     skip_invalid: SkipInvalid = False,
     head_rules: HeadRulesPath = None,
@@ -29,11 +36,17 @@ def analyse(
     from wordorder.output import writing
     from wordorder.storage import GrammarFile
 
-    applier = Grammar.from_file(GrammarFile(grammar)).applier
+    loaded = Grammar.from_file(GrammarFile(grammar))
     corpus = Corpus(*treebanks, encoding=encoding, skip_invalid=skip_invalid, head_rules=head_rules)
+    applier = loaded.applier
+
+    def results(of: Callable[[Analysis], Result]) -> Iterator[Result]:
+        if every:
+            return map(of, loaded.all_analyses(corpus, limit))
+        return corpus.map(lambda shard: of(Analysis(applier.matching(shard))), "Analysing")
+
     with writing(output, [grammar, *corpus.files]) as stream:
         if format == "climbs":
-            report = climb_report(corpus.map(lambda shard: Analysis(applier.matching(shard)).climbs, "Analysing"))
-            stream.write(report.to_text().encode() + b"\n")
+            stream.write(climb_report(results(lambda analysis: analysis.climbs)).to_text().encode() + b"\n")
         else:
-            stream.writelines(corpus.map(lambda shard: Analysis(applier.matching(shard)).to_bytes(format), "Analysing"))
+            stream.writelines(results(lambda analysis: analysis.to_bytes(format)))

@@ -12,6 +12,7 @@ from wordorder.grammar.rules import Count, Rules, Value
 from wordorder.grammar.settings import Settings
 
 KIND = "fields"
+KINDS = ("question and relative phrases", "pronouns", "clauses", "single words", "longer phrases")
 SMALL_CORPUS_WORDS = 5_000
 
 
@@ -25,6 +26,14 @@ class Source(Value, frozen=True):
     @property
     def is_small(self) -> bool:
         return self.words < SMALL_CORPUS_WORDS
+
+
+class Tendency(Value, frozen=True):
+    """How often dependents with a relation stood before and after a verb or noun, for each of `KINDS`."""
+
+    governor: str
+    relation: str
+    sides: dict[str, tuple[Count, Count]]
 
 
 class PinReport(Value, frozen=True):
@@ -42,6 +51,7 @@ class FieldGrammar(msgspec.Struct, frozen=True, kw_only=True):
     scheme: Literal["ud", "tiger", "other"]
     source: Source
     settings: Settings
+    tendencies: tuple[Tendency, ...] = ()
     pins: tuple[PinReport, ...] = ()
     rules: Rules
     preferences: Preferences | None = None

@@ -73,7 +73,7 @@ def _chosen(grammar: FieldGrammar, head: str) -> list[Description]:
 def _summary(grammar: FieldGrammar) -> Table:
     source, scheme = grammar.source, scheme_named(grammar.scheme)
     size = f"{counted(source.sentences, 'sentence')}, {counted(source.words, 'word')}"
-    notes = plain_sentences(grammar.rules, scheme)
+    notes = plain_sentences(grammar)
     if source.is_small:
         notes.append("The corpus is small, so this grammar is tentative.")
     return Table(f"Word order in {size} ({scheme.title}, preset {grammar.settings.preset})", notes=notes)

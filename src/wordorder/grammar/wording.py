@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 
-from wordorder.grammar.classes import HEAD, PLACE_FEATURES, WordClass, label
+from wordorder.grammar.classes import WordClass, label
+from wordorder.grammar.field_grammar import FieldGrammar
 from wordorder.grammar.rules import Description, Rules, Zone
-from wordorder.treebank.scheme import Scheme, base_relation
+from wordorder.treebank.scheme import Scheme, scheme_named
 
 MOST_SENTENCES = 12
 LEAST_CASES = 10
 
 _CLASSICAL_ZONES = {"prefield": "Vorfeld", "middle field": "Mittelfeld", "postfield": "Nachfeld"}
 _CATEGORIES = {"clause": "clauses", "verb": "non-finite verb phrases", "nominal": "noun phrases"}
-_GOVERNORS = {"clause": "verb", "verb": "verb", "nominal": "noun"}
+_VERBS = ("precede", "follow")
 _PHRASES = {
     ("finite", "auxiliary"): "with a finite auxiliary",
     ("introduced", "complementiser"): "with a complementiser",
@@ -24,8 +25,6 @@ _PHRASES = {
     ("root", "no"): "below the root",
     ("base", "root"): "at the root",
     ("wh", "yes"): "with a question or relative word",
-    ("weight", "1"): "of one word",
-    ("category", "clause"): "that is a clause",
 }
 
 
@@ -49,45 +48,21 @@ def title(description: Description, scheme: Scheme) -> str:
     return f"{text[0].upper()}{text[1:]} {_qualities(head, scheme)}".strip()
 
 
-def plain_sentences(rules: Rules, scheme: Scheme) -> list[str]:
+def plain_sentences(grammar: FieldGrammar) -> list[str]:
     """The most frequent facts about order, with their counts and their main exceptions."""
-    usual: dict[tuple[str, str], Counter[bool]] = defaultdict(Counter)
-    special: dict[tuple[str, str], dict[str, Counter[bool]]] = defaultdict(lambda: defaultdict(Counter))
-    for governor, relation, rest, sides in _sides_of_heads(rules, scheme):
-        usual[governor, relation].update(sides)
-        if rest:
-            special[governor, relation][_qualities(dict([next(iter(rest.items()))]), scheme)].update(sides)
-    named = [key for key in usual if not scheme.names or key[1] in scheme.names]
-    frequent = sorted(named, key=lambda key: -usual[key].total())[:MOST_SENTENCES]
-    sentences = list(_verb_positions(rules))
-    for governor, relation in sorted(frequent, key=lambda key: key[0] != "verb"):
-        sides = usual[governor, relation]
-        precedes = sides[True] >= sides[False]
-        text = f"The {scheme.plain_name(relation)} {_verb(precedes)} the {governor}, {_share(sides, precedes)}"
-        contrary = [(own[not precedes], name, own) for name, own in special[governor, relation].items()]
-        count, name, own = max(contrary, key=lambda it: it[0] * (it[0] > 2 * it[2][precedes]), default=(0, "", sides))
-        if count >= LEAST_CASES and count > 2 * own[precedes]:
-            text += f"; one {name} {_verb(not precedes)} it, {_share(own, not precedes)}"
-        if sides.total() >= LEAST_CASES:
+    scheme = scheme_named(grammar.scheme)
+    named = [it for it in grammar.tendencies if it.relation in scheme.names or not scheme.names][:MOST_SENTENCES]
+    sentences = list(_verb_positions(grammar.rules))
+    for tendency in sorted(named, key=lambda it: it.governor != "verb"):
+        sides = [sum(counts) for counts in zip(*tendency.sides.values(), strict=True)]
+        usual = int(sides[1] > sides[0])
+        text = f"The {scheme.plain_name(tendency.relation)} {_VERBS[usual]}s the {tendency.governor}, {_share(sides, usual)}"
+        for kind, own in tendency.sides.items():
+            if own[1 - usual] >= max(LEAST_CASES, 1.5 * own[usual]):
+                text += f"; {kind} {_VERBS[1 - usual]} it, {_share(own, 1 - usual)}"
+        if sum(sides) >= LEAST_CASES:
             sentences.append(text + ".")
     return sentences
-
-
-def _sides_of_heads(rules: Rules, scheme: Scheme) -> Iterator[tuple[str, str, WordClass, Counter[bool]]]:
-    """For each class of local dependents: its governor's name, its relation, its other features, and if it precedes."""
-    for description in rules.descriptions:
-        head = description.head
-        governor = _GOVERNORS.get(head.get("category", ("",))[0]) or scheme.names.get(head.get("pos", ("",))[0])
-        heads = [
-            index for index, element in enumerate(description.elements) if HEAD.items() <= element.features.items()
-        ]
-        for index, element in enumerate(description.elements):
-            rest = dict(element.features)
-            relation = rest.pop("base", None) or rest.pop("rel", None)
-            if governor and relation and not rest.keys() & set(PLACE_FEATURES):
-                before = sum(description.table.count(index, other) for other in heads)
-                after = sum(description.table.count(other, index) for other in heads)
-                yield governor, base_relation(relation[0]), rest, Counter({True: before, False: after})
 
 
 def _verb_positions(rules: Rules) -> Iterator[str]:
@@ -117,11 +92,7 @@ def _qualities(features: WordClass, scheme: Scheme) -> str:
     return ", ".join(phrases)
 
 
-def _verb(precedes: bool) -> str:
-    return "precedes" if precedes else "follows"
-
-
-def _share(sides: Counter[bool], precedes: bool) -> str:
+def _share(sides: Sequence[int], side: int) -> str:
     """Never rounded up to 100%, which would hide the exceptions."""
-    percent = round(100 * sides[precedes] / max(1, sides.total()))
-    return f"{min(percent, 99) if sides[not precedes] else percent}% of {sides.total():,}"
+    percent = round(100 * sides[side] / max(1, sum(sides)))
+    return f"{min(percent, 99) if sides[1 - side] else percent}% of {sum(sides):,}"

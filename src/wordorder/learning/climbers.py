@@ -10,9 +10,9 @@ from wordorder.domains.climbing import climb
 from wordorder.domains.members import Domains
 from wordorder.grammar.rules import Climber, ForcedClimb
 from wordorder.kernels import Flags, Longs
-from wordorder.treebank.features import Feature, Features, combinations
+from wordorder.treebank.features import CATEGORIES, Feature, Features, combinations
 
-LEAST_RATE = 0.002
+LEAST_RATE = 0.001
 LEAST_LANDING = 0.03
 PRIOR_CASES = 100
 FORCED_SHARE = 0.08
@@ -84,22 +84,20 @@ def climbers(climbs: Climbs, strictness: float) -> tuple[Climber, ...]:
     how often that phrase lets go, and both back off to the language's rate.
     """
     relations = sorted({name for what, *names in climbs for name in names[: 1 if what == "to" else 2]})
-    categories = sorted({category for what, _, category in climbs if what == "to"})
+    categories = list(CATEGORIES)
     under, through, to = (
         np.array([[climbs[what, row, column] for column in columns] for row in relations]).reshape(
             len(relations), len(columns)
         )
         for what, columns in (("under", relations), ("through", relations), ("to", categories))
     )
-    if not through.any():
-        return ()
-    overall = through.sum() / under.sum()
+    overall = (through.sum() + 1e-9) / (under.sum() + 1)
     leaving, letting_go = (
         (through.sum(axis) + PRIOR_CASES * overall) / (under.sum(axis) + PRIOR_CASES) for axis in (1, 0)
     )
     rate = (through + PRIOR_CASES * np.outer(leaving, letting_go) / overall) / (under + PRIOR_CASES)
     may_pass = rate >= LEAST_RATE * strictness
-    landing = (to + 3 * to.sum(axis=0) / to.sum()) / (to.sum(axis=1, keepdims=True) + 3)
+    landing = (to + 3 * to.sum(axis=0) / max(1, to.sum())) / (to.sum(axis=1, keepdims=True) + 3)
     may_land = landing >= LEAST_LANDING * min(strictness, 5)
     return tuple(
         Climber(

@@ -14,6 +14,7 @@ from wordorder.grammar.rules import Rules
 from wordorder.grammar.settings import Settings
 from wordorder.learning.climbers import Climbs, count_climbs
 from wordorder.learning.tally import Tally, added, tally_of
+from wordorder.learning.tendencies import Sides, count_sides
 from wordorder.treebank.corpus import Corpus
 from wordorder.treebank.features import Features
 from wordorder.treebank.table import Treebank
@@ -21,10 +22,11 @@ from wordorder.treebank.trees import Trees
 
 
 class Counts(NamedTuple):
-    """The distinct domains and the climbs of a corpus or a shard, and its size without punctuation."""
+    """The distinct domains, the climbs and the sides of a corpus or a shard, and its size without punctuation."""
 
     domains: Tally
     climbs: Climbs
+    sides: Sides
     sentences: int
     words: int
 
@@ -33,14 +35,16 @@ def count_corpus(corpus: Corpus, classes: Rules, settings: Settings, executor: E
     """Count every domain of the corpus in terms of the classes."""
     tallies: list[Tally] = []
     climbs: Climbs = Counter()
+    sides: Sides = Counter()
     sentences = words = 0
     for shard in corpus.map(partial(count_shard, CompiledRules(classes), settings), "Counting", executor):
         tallies.append(shard.domains)
         if sum(len(tally.count) for tally in tallies[1:]) > len(tallies[0].count):
             tallies = [added(tallies)]
         climbs.update(shard.climbs)
+        sides.update(shard.sides)
         sentences, words = sentences + shard.sentences, words + shard.words
-    return Counts(added(tallies), climbs, sentences, words)
+    return Counts(added(tallies), climbs, sides, sentences, words)
 
 
 def count_shard(classes: CompiledRules, settings: Settings, shard: Treebank) -> Counts:
@@ -51,4 +55,4 @@ def count_shard(classes: CompiledRules, settings: Settings, shard: Treebank) -> 
     tally = tally_of(
         matching.description, trees.sentence[domains.heads], domains.starts, matching.anchors, matching.element
     )
-    return Counts(tally, count_climbs(features, domains) if settings.barriers else Counter(), len(shard), len(trees))
+    return Counts(tally, count_climbs(features, domains), count_sides(features), len(shard), len(trees))

@@ -30,3 +30,11 @@ def pair_instances(matching: Matching) -> tuple[Longs, Longs, Longs]:
     earlier, later = np.repeat(members, following), spans(members + 1, following)
     anchor = matching.anchors[matching.of_member[earlier]]
     return earlier, later, np.where(later < anchor, BOTH_BEFORE, np.where(earlier > anchor, BOTH_AFTER, ACROSS))
+
+
+def ruled_pairs(matching: Matching) -> tuple[Longs, Longs, Longs]:
+    """The pair instances on one side of the anchor or with the anchor. The sides settle the order of all others."""
+    earlier, later, part = pair_instances(matching)
+    anchor = matching.anchors[matching.of_member[earlier]]
+    ruled = (part != ACROSS) | (earlier == anchor) | (later == anchor)
+    return earlier[ruled], later[ruled], part[ruled]

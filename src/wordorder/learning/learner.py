@@ -10,6 +10,8 @@ from msgspec.structs import replace
 
 from wordorder.analysis.matching import Matching
 from wordorder.domains.members import domains_of, forced_parent
+from wordorder.errors import InputError
+from wordorder.grammar.classes import PLACE_FEATURES
 from wordorder.grammar.field_grammar import FieldGrammar, Source
 from wordorder.grammar.rules import Description, Rules
 from wordorder.grammar.settings import Settings
@@ -17,43 +19,72 @@ from wordorder.learning.candidates import candidates
 from wordorder.learning.cardinality import with_counts, with_field_limits, with_limit_counts
 from wordorder.learning.clause_types import with_clause_types
 from wordorder.learning.climbers import climbers, forced_climbs
+from wordorder.learning.counterexamples import pin_reports
 from wordorder.learning.counting import count_corpus
 from wordorder.learning.examples import with_examples
 from wordorder.learning.induction import placed_by_thresholds
 from wordorder.learning.instances import matched
+from wordorder.learning.limits import with_limits
 from wordorder.learning.manual_classes import starting_classes, survey
 from wordorder.learning.merging import merged
+from wordorder.learning.pinning import with_pinned_barriers, with_pinned_classes, with_pinned_rules
+from wordorder.learning.pins import Pins
 from wordorder.learning.refinement import refined
 from wordorder.learning.sampling import sample_of
 from wordorder.learning.selection import placed_by_worth, worths
 from wordorder.learning.tally import Tally
+from wordorder.learning.tendencies import tendencies
 from wordorder.learning.zoning import with_brackets
 from wordorder.treebank.corpus import Corpus
 from wordorder.treebank.features import Features
 from wordorder.treebank.table import Treebank
 from wordorder.treebank.trees import Trees
 
+NO_PINS = Pins()
 HEAD_CLASS_SHARE = 0.7  # of the descriptions; the rest is left for clause types
 
 
-def learn_rules(corpus: Corpus, settings: Settings, executor: Executor | None = None) -> tuple[FieldGrammar, Treebank]:
+def learn_rules(
+    corpus: Corpus, settings: Settings, pins: Pins = NO_PINS, executor: Executor | None = None
+) -> tuple[FieldGrammar, Treebank]:
     """A grammar without preferences, and the sample that its classes were chosen on."""
     sample = sample_of(corpus, settings, executor)
     features = Features(Trees(sample))
-    classes = _classes(features, settings)
+    _refuse_unusable(features, settings, pins)
+    classes = _classes(features, settings, pins)
     counts = count_corpus(corpus, classes, settings, executor)
-    rules = replace(
-        classes,
-        descriptions=_placed(classes.descriptions, counts.domains, settings),
-        climbers=climbers(counts.climbs, settings.strictness) if settings.barriers else None,
-    )
+    rules = replace(classes, descriptions=_placed(classes.descriptions, counts.domains, settings, pins))
+    if settings.barriers or pins.barrier:
+        learned = climbers(counts.climbs, settings.strictness if settings.barriers else 0)
+        rules = replace(rules, climbers=with_pinned_barriers(learned, pins.barrier))
     rules = with_brackets(matched(rules, features, settings))
     rules = replace(rules, descriptions=with_examples(matched(rules, features, settings)))
-    source = Source(counts.sentences, counts.words, len(features.trees))
-    return FieldGrammar(scheme=corpus.scheme.name, source=source, settings=settings, rules=rules), sample
+    grammar = FieldGrammar(
+        scheme=corpus.scheme.name,
+        source=Source(counts.sentences, counts.words, len(features.trees)),
+        settings=settings,
+        tendencies=tendencies(counts.sides),
+        pins=pin_reports(corpus, rules, pins, executor) if pins else (),
+        rules=rules,
+    )
+    return grammar, sample
 
 
-def _classes(features: Features, settings: Settings) -> Rules:
+def _refuse_unusable(features: Features, settings: Settings, pins: Pins) -> None:
+    """A feature that no word has is a slip of the pen, and would silently change nothing."""
+    if not (features.trees.parent >= 0).any():
+        raise InputError(
+            "no word in the treebank depends on another, so there is no order to learn", "Give a parsed treebank."
+        )
+    pinned = [name for pair in pins.member_classes() for word_class in pair for name in word_class]
+    chosen = [*settings.head_features, *settings.dependent_features, *settings.features, *settings.extra_features]
+    for name in sorted({*chosen, *pinned} - {*PLACE_FEATURES, "root"}):
+        if not features[name].codes.any():
+            known = ", ".join(["rel", "base", "pos", "xpos", "lemma", "misc.KEY", *features.morphology()])
+            raise InputError(f"no word in the treebank has the feature {name!r}", f"There are, among others: {known}.")
+
+
+def _classes(features: Features, settings: Settings, pins: Pins) -> Rules:
     """Descriptions with their heads and elements, but no fields yet."""
     forced = forced_climbs(features) if settings.forced_climbing and settings.climbing else ()
 
@@ -69,18 +100,22 @@ def _classes(features: Features, settings: Settings) -> Rules:
         from wordorder.learning.adaption import adapted  # SciPy is slow to import, and only this needs it
 
         descriptions = adapted(sample_under(descriptions), candidates(features, settings), settings)
+    descriptions = with_pinned_classes(descriptions, pins, sample_under)
     if settings.cardinality:
         descriptions = with_clause_types(sample_under(descriptions), settings)
     return Rules(tuple(descriptions), forced)
 
 
-def _placed(classes: Sequence[Description], tally: Tally, settings: Settings) -> tuple[Description, ...]:
+def _placed(classes: Sequence[Description], tally: Tally, settings: Settings, pins: Pins) -> tuple[Description, ...]:
     """The descriptions with their fields, limits and counts."""
     tallies = [tally.of_description(number) for number in range(len(classes))]
     if settings.edges == "statistical":
         placed = list(map(placed_by_worth, classes, worths(classes, tallies, settings), tallies))
     else:
         placed = list(map(partial(placed_by_thresholds, settings=settings), classes, tallies))
+    if settings.cardinality and settings.edges == "statistical":
+        placed = list(map(partial(with_limits, settings=settings), placed, tallies))
+    placed = [with_pinned_rules(description, pins) for description in placed]
     if settings.classes == "evidence":
         placed, tallies = map(list, zip(*map(merged, placed, tallies), strict=True))
     placed = list(map(partial(with_counts, factor=settings.edge_factor), placed, tallies))

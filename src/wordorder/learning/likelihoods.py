@@ -42,9 +42,9 @@ TERMS = [
     (DESCRIPTION, True, START, START, 0.5),
     (DESCRIPTION, True, ELEMENT, START, 0.3),
 ]
-SWEEPS = 10
-CAUTION = 0.1
-SCALE = 1.0
+SWEEPS = 6
+CAUTION = 0.07
+SCALE = 0.6
 
 
 class Cells(NamedTuple):

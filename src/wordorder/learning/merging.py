@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from collections.abc import Hashable, Sequence
 
 import numpy as np
 from msgspec.structs import replace
@@ -11,19 +11,21 @@ from wordorder.grammar.rules import Description, Element
 from wordorder.learning.tally import Tally
 
 
-def merged(description: Description, tally: Tally) -> tuple[Description, Tally]:
-    """The description with fewer elements and the same verdicts, and its tally in those elements.
+def parents_of(elements: Sequence[Element]) -> dict[int, int]:
+    """The parent of each learned class. Subclasses follow their parent, elder sisters first, with one feature more."""
+    keys = [tuple(element.features.items()) for element in elements]
+    number = {key: index for index, key in enumerate(keys)}
+    return {index: number[key[:-1]] for index, key in enumerate(keys) if elements[index].reason and key[:-1] in number}
 
-    Subclasses follow their parent, elder sisters first, and have one more feature than it has.
-    """
+
+def merged(description: Description, tally: Tally) -> tuple[Description, Tally]:
+    """The description with fewer elements and the same verdicts, and its tally in those elements."""
     elements = list(description.elements)
     keys = [tuple(element.features.items()) for element in elements]
     into = list(range(len(elements)))
     daughters: dict[int, list[int]] = {}
-    parents = {key: index for index, key in enumerate(keys)}
-    for index, key in enumerate(keys):
-        if elements[index].reason and key[:-1] in parents:
-            daughters.setdefault(parents[key[:-1]], []).append(index)
+    for index, parent in parents_of(elements).items():
+        daughters.setdefault(parent, []).append(index)
     behaviour = _behaviours(description)
     for parent in sorted(daughters, reverse=True):
         kept: list[int] = []  # youngest first

@@ -18,16 +18,15 @@ from wordorder.grammar.rules import Description, Element
 from wordorder.grammar.settings import Settings
 from wordorder.kernels import Flags, Floats, Ints, Longs, kernel
 from wordorder.learning.candidates import Candidates
-from wordorder.learning.instances import pair_instances
+from wordorder.learning.instances import ruled_pairs
 from wordorder.learning.likelihoods import KIND, START, Cells, Lineages, lineages, log_odds
-from wordorder.learning.tally import ACROSS
 
-ROUNDS = "DHDHHD"
+ROUNDS = "HDHDHD"
 PRIOR_VARIANCE = 4.0
-SHARE_AFFECTED = 0.3
+SHARE_AFFECTED = 0.1
 VALUE_COST = 1.0
 FEATURE_COST = 5.0
-HEAD_COST = 12.0
+HEAD_COST = 5.0
 MOST_VALUES = 60
 MOST_CLASSES = 600
 GROUPS = {}
@@ -75,10 +74,7 @@ class _Refinement:
         rows = np.concatenate([[*row, 0] for row in self.starting])
         of_member = rows[start.applied.tables.element_starts[start.description[start.of_member]] + start.element]
         self.members = Taxonomy(of_member, [dict(items) for _, items in numbers])
-        earlier, later, part = pair_instances(start)
-        anchor = start.anchors[start.of_member[earlier]]
-        ruled = (part != ACROSS) | (earlier == anchor) | (later == anchor)  # the sides settle all other pairs
-        self.earlier, self.later, self.part = earlier[ruled], later[ruled], part[ruled]
+        self.earlier, self.later, self.part = ruled_pairs(start)
 
     def described(self) -> tuple[list[Description], Longs]:
         """The present classes as descriptions, and each member's element, numbered through them all."""

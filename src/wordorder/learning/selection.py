@@ -14,8 +14,9 @@ from msgspec.structs import replace
 
 from wordorder.grammar.rules import SIDES, Description, Precedence
 from wordorder.grammar.settings import Settings
-from wordorder.kernels import Flags, Floats, Ints, Longs, kernel
+from wordorder.kernels import Floats, Ints, Longs, kernel
 from wordorder.learning.likelihoods import Cells, likelihoods, lineages
+from wordorder.learning.merging import parents_of
 from wordorder.learning.ranges import field_ranges, with_fewer_fields
 from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE, WHOLE_SENTENCE, Tally
 
@@ -28,6 +29,8 @@ SIDE_W = 0.5
 GAMMA = 1.0
 SMOOTH = 3.0
 EPS = 1e-4
+CLASS_WORTH = 0.05
+CLOSED = -1
 
 
 class Worths(NamedTuple):
@@ -98,29 +101,55 @@ def _worths(likelihood: Floats, table: Longs, counts: Longs, tally: Tally, price
 
 def placed_by_worth(description: Description, worth: Worths, tally: Tally) -> Description:
     """The description with the field ranges and further precedences that are worth most."""
-    size = len(description.elements)
-    frequency = tally.side_counts(size)
-    spans: list[dict[int, tuple[int, int]]] = [{}, {}]
+    frequency = tally.side_counts(len(description.elements))
+    ranges = np.full((len(frequency), 2, 2), CLOSED)  # [element, side, first or last]
+    for side in range(2):
+        members = np.flatnonzero(worth.sides[1:, side] <= 0) + 1
+        ranges[members, side] = field_ranges(
+            worth.pairs[side][np.ix_(members, members)] - EPS, frequency[members, side]
+        )
+    parents = parents_of(description.elements)
+    _follow_parents(ranges, worth, parents)
     precedences, offset = [], 0
     for side, name in enumerate(SIDES):
-        is_open: Flags = worth.sides[:, side] <= 0
-        is_open[0] = False
-        members = np.flatnonzero(is_open)
+        members = np.flatnonzero(ranges[:, side, 0] != CLOSED)
         pairs = worth.pairs[side][np.ix_(members, members)]
-        ranges = with_fewer_fields(field_ranges(pairs - EPS, frequency[members, side]), pairs, FIELD_WORTH)
-        overlap = (ranges[:, 0, None] <= ranges[:, 1]) & (ranges[:, 1, None] >= ranges[:, 0])
-        further = members[np.argwhere(overlap & (pairs > RULE_WORTH))].tolist()
-        precedences += [Precedence(name, first, second) for first, second in further]
-        spans[side] = dict(zip(members.tolist(), map(tuple, (ranges + offset).tolist()), strict=True))
+        own = with_fewer_fields(ranges[members, side], pairs, FIELD_WORTH)
+        overlap = (own[:, 0, None] <= own[:, 1]) & (own[:, 1, None] >= own[:, 0])
+        precedences += [
+            Precedence(name, *pair) for pair in members[np.argwhere(overlap & (pairs > RULE_WORTH))].tolist()
+        ]
+        ranges[members, side] = own + offset
         if name == "before":
-            middle = int(ranges.max(initial=-1)) + 1
+            middle = int(own.max(initial=-1)) + 1
             offset = middle + 1
-    spans[0][0] = spans[1][0] = (middle, middle)
-    elements = [
-        replace(element, before=spans[0].get(index), after=spans[1].get(index))
-        for index, element in enumerate(description.elements)
-    ]
+    ranges[0] = middle
+    elements = (
+        replace(
+            element,
+            before=None if before[0] == CLOSED else tuple(before),
+            after=None if after[0] == CLOSED else tuple(after),
+        )
+        for element, (before, after) in zip(description.elements, ranges.tolist(), strict=True)
+    )
     return replace(description, elements=tuple(elements), precedences=tuple(precedences))
+
+
+def _follow_parents(ranges: Longs, worth: Worths, parents: dict[int, int]) -> None:
+    """Give each subclass its parent's fields, or an elder sister's, unless its own are worth enough to be told."""
+    models: dict[int, list[int]] = {}
+    for element, parent in parents.items():
+        tried = ranges[[element, *models.setdefault(parent, [parent])]][:, None]  # [candidate, 1, side, end]
+        meet = (tried[..., 0] != CLOSED) & (ranges[..., 0] != CLOSED)
+        meet[:, element] = False
+        value = (meet & (tried[..., 1] < ranges[..., 0])) * worth.pairs[:, element].T
+        value += (meet & (ranges[..., 1] < tried[..., 0])) * worth.pairs[:, :, element].T
+        total = value.sum(axis=(1, 2)) + ((tried[:, 0, :, 0] == CLOSED) * worth.sides[element]).sum(axis=1)
+        total[0] -= CLASS_WORTH
+        total[2:] -= CLASS_WORTH / 2
+        ranges[element] = tried[total.argmax(), 0]
+        if total.argmax() == 0:
+            models[parent].append(element)
 
 
 @kernel

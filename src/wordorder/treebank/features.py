@@ -17,6 +17,7 @@ from wordorder.treebank.trees import NO_NODE, Trees, sum_below
 ABSENT = ""
 WITH = "with."
 MISC = "misc."
+CATEGORIES = ("clause", "nominal", "other", "verb")
 
 _WEIGHTS = {"1": 1, "2-3": 2, "4-7": 4, "8+": 8}
 

@@ -1,0 +1,47 @@
+"""Cardinalities across neighbouring fields: at least or at most one member of some classes on a side of the anchor.
+
+A limit is selected like a precedence rule, by the disturbed orders that it alone refuses against the real ones.
+"""
+
+from __future__ import annotations
+
+import numpy as np
+from msgspec.structs import replace
+
+from wordorder.grammar.classes import starting_class
+from wordorder.grammar.rules import SIDES, Description, Limit
+from wordorder.grammar.settings import Settings
+from wordorder.learning.selection import price_of_refusal
+from wordorder.learning.tally import WHOLE_SENTENCE, Tally
+
+LEAST_DOMAINS = 20
+PRIOR_EXCEPTIONS = 1.0
+FACTOR = 1.0
+
+
+def with_limits(description: Description, tally: Tally, settings: Settings) -> Description:
+    """The description with the limits that are worth having. One that has a position has its limit already."""
+    if description.position or tally.count.sum() < LEAST_DOMAINS:
+        return description
+    starts = [starting_class(element.features, settings.dependent_features) for element in description.elements]
+    is_free = np.array([bool(index and it.before and it.after) for index, it in enumerate(description.elements)])
+    free_starts = {(*start.items(),): start for start, free in zip(starts, is_free, strict=True) if free}
+    sets = [[index for index, own in enumerate(starts) if index and own == start] for start in free_starts.values()]
+    size, offset, domain, price = np.diff(tally.starts), tally.offset, tally.of_member, price_of_refusal(settings)
+    exposure = FACTOR * tally.share / WHOLE_SENTENCE * 2 / (size * (size - 1))
+    limits = []
+    for side, on_side in zip(SIDES, (offset < 0, offset > 0), strict=True):
+        for chosen in [*sets, list(range(1, len(starts)))]:
+            counted = np.isin(np.arange(len(starts)), chosen)[tally.elements] & (offset != 0)
+            held = np.bincount(domain[counted & on_side], minlength=len(size))
+            may_leave, may_come = (
+                np.bincount(domain[counted & is_free[tally.elements] & here], minlength=len(size)) > 0
+                for here in (on_side, ~on_side)
+            )
+            least, most = (
+                exposure[(held == 1) & movable].sum() > price * (tally.count[broken].sum() + PRIOR_EXCEPTIONS)
+                for movable, broken in ((may_leave, held == 0), (may_come, held > 1))
+            )
+            if least or most:
+                limits.append(Limit(side, tuple(chosen), int(least), 1 if most else None))
+    return replace(description, limits=tuple(limits))
