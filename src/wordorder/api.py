@@ -7,6 +7,8 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec.structs import replace
+
 from wordorder.grammar.field_grammar import KIND, FieldGrammar
 from wordorder.grammar.overview import overview
 from wordorder.output import PathLike, writing
