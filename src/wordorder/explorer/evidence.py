@@ -1,0 +1,142 @@
+"""A treebank held for browsing: finding its sentences, and showing them with marked words."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
+from functools import cached_property, lru_cache
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from wordorder.errors import InputError
+from wordorder.figures.lettering import runs_right_to_left
+from wordorder.inquiry.answers import Answer
+from wordorder.inquiry.hypotheses import query
+from wordorder.kernels import Flags, Longs
+from wordorder.treebank.features import Features
+from wordorder.treebank.surface import sentence_texts, surface_tokens
+from wordorder.treebank.table import Treebank
+
+_KEPT_ANSWERS = 4
+
+Marks = Mapping[int, str]
+"""For some word ids, how they are marked: "first", "second", "head" or "fault"."""
+
+
+class Token(NamedTuple):
+    """A word as it is written, with the space after it."""
+
+    form: str
+    space: str
+    mark: str
+
+
+class Line(NamedTuple):
+    """A sentence to be shown. `address` holds the parameters of its own page."""
+
+    sent_id: str
+    address: dict[str, str | int]
+    tokens: list[Token]
+    direction: str
+
+
+class Evidence:
+    """The sentences of a treebank, with the features that a grammar and a query look at."""
+
+    def __init__(self, features: Features) -> None:
+        self.features = features
+        self.treebank: Treebank = features.trees.treebank
+        self.lengths: Longs = np.diff(self.treebank.starts)
+        self._ids = self.treebank.sentences["sent_id"]
+        self.answer = lru_cache(_KEPT_ANSWERS)(self._answer)
+        self._shares_id = self._ids.is_duplicated().to_numpy()
+
+    @cached_property
+    def language(self) -> str:
+        """The language where the script tells it and it matters: Chinese characters have other shapes in Japanese."""
+        forms = self.treebank.words["form"].head(2000).cast(pl.String)
+        scripts = {"ja": r"[\p{Hiragana}\p{Katakana}]", "ko": r"\p{Hangul}", "zh": r"\p{Han}"}
+        return next(
+            (tag for tag, letters in scripts.items() if 10 * forms.str.contains(letters).sum() > len(forms)), ""
+        )
+
+    @cached_property
+    def texts(self) -> pl.Series:
+        """Each sentence's running text in lower case."""
+        return sentence_texts(self.treebank).str.to_lowercase()
+
+    def index_of(self, sent_id: str) -> int:
+        """The first sentence with this id."""
+        index = self._ids.index_of(sent_id)
+        if index is None:
+            remedy = (
+                f"The treebank's ids look like {self._ids[0]!r}. Search under Sentences for a word or part of an id."
+            )
+            raise InputError(f"there is no sentence with the id {sent_id[:200]!r}", remedy)
+        return index
+
+    def address(self, index: int) -> dict[str, str | int]:
+        """What names a sentence in a URL: its id, or its running number where several have that id."""
+        return {"number": index + 1} if self._shares_id[index] else {"id": self._ids[index]}
+
+    def search(self, text: str) -> Longs:
+        """The sentences with this id or all of these words or lemmas; failing that, those with it in text or id."""
+        found = np.ones(len(self.treebank), np.bool_)
+        for word in set(text.lower().split()):
+            found &= np.bincount(self.features.trees.sentence[self._nodes_of(word)], minlength=len(found)) > 0
+        named = (self._ids == text).to_numpy()
+        if not (found | named).any():
+            within = self.texts.str.contains(text.lower(), literal=True) | self._ids.str.contains(text, literal=True)
+            found = within.to_numpy()
+        return np.concatenate([np.flatnonzero(named), np.flatnonzero(found & ~named)])
+
+    def hits(self, index: int, text: str) -> Marks:
+        """The words of a sentence that a search has found."""
+        wanted, words = set(text.lower().split()), self.treebank[index].words.select("id", "form", "lemma")
+        return {id_: "first" for id_, *spellings in words.iter_rows() if wanted & {it.lower() for it in spellings}}
+
+    def shortest_first(self, rows: pl.DataFrame) -> pl.DataFrame:
+        """Rows with a `sentence`, sorted by its length."""
+        return rows[np.argsort(self.lengths[rows["sentence"].to_numpy()].astype(np.int16), kind="stable")]
+
+    def marked(self, rows: pl.DataFrame) -> list[Line]:
+        """The line of each row's `sentence`. The other columns are named after marks, and hold word ids."""
+        marks = [{id_: mark for mark, id_ in ids.items()} for ids in rows.drop("sentence").iter_rows(named=True)]
+        return self.lines(rows["sentence"].to_list(), marks)
+
+    def lines(self, indices: Sequence[int], marks: Sequence[Marks] = ()) -> list[Line]:
+        """The sentences as they are written. A multiword token has the mark of its first marked word."""
+        if not len(indices):
+            return []
+        taken = self.treebank.take(indices)
+        surface = surface_tokens(taken).select("row", "sentence", "form", pl.col("misc").cast(pl.String)).rows()
+        tokens: list[list[Token]] = [[] for _ in indices]
+        ends = [*(row[0] for row in surface[1:]), taken.words.height]
+        for (row, number, form, misc), end in zip(surface, ends, strict=True):
+            own, before = marks[number] if marks else {}, int(taken.starts[number]) - 1
+            mark = next((own[at - before] for at in range(row, end) if at - before in own), "")
+            tokens[number].append(Token(form, "" if "SpaceAfter=No" in misc.split("|") else " ", mark))
+        return [
+            Line(self._ids[index], self.address(index), own, direction_of([token.form for token in own]))
+            for index, own in zip(map(int, indices), tokens, strict=True)
+        ]
+
+    def _answer(self, first: str, second: str, under: str, by: str) -> Answer:
+        return query(
+            self.features, first, second or "head", under=under, by=re.sub(r"\s*,\s*", ",", by).split(), examples=0
+        )
+
+    def _nodes_of(self, word: str) -> Flags:
+        found = np.zeros(len(self.features.trees), np.bool_)
+        for codes, values in (self.features["form"], self.features["lemma"]):
+            if values[(code := bisect_left(values, word)) :][:1] == (word,):
+                found |= codes == code
+        return found
+
+
+def direction_of(words: Sequence[str]) -> str:
+    """HTML's `dir` for a sentence. Its first word may well be foreign, so the majority decides."""
+    return "rtl" if runs_right_to_left(words) else "ltr"

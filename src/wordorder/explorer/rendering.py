@@ -1,0 +1,53 @@
+"""From a visit to HTML. Templates escape everything but figures, which escape their own text."""
+
+from __future__ import annotations
+
+import math
+from importlib import resources
+from typing import Any
+
+from jinja2 import Environment, PackageLoader, StrictUndefined
+from markupsafe import Markup
+
+from wordorder.explorer.evidence import direction_of
+from wordorder.explorer.subjects import Subject
+from wordorder.explorer.visits import Page, Visit
+from wordorder.figures.names import in_plain_words
+from wordorder.grammar.classes import label
+from wordorder.tables import counted
+
+_TEMPLATES = Environment(
+    loader=PackageLoader("wordorder.explorer"),
+    autoescape=True,
+    undefined=StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+    auto_reload=False,
+)
+_TEMPLATES.filters |= {
+    "number": "{:,}".format,
+    "counted": counted,
+    "label": label,
+    "percent": lambda share: f"{share:.1%}" if share >= 0.001 else "under 0.1%",
+    "odds": lambda margin: f"{math.exp(min(margin, 30)):,.{int(margin < 2.3)}f} to 1",
+    "in_plain_words": in_plain_words,
+    "svg": lambda figure: Markup(figure.to_svg(links=True)),
+    "direction": lambda text: direction_of([text]),
+    "sentence": lambda text: text[:1].upper() + text[1:],
+}
+
+
+def content(subject: Subject, visit: Visit, template: str, page: Page) -> Markup:
+    """The main part of a page."""
+    language = subject.evidence.language if subject.evidence else ""
+    return filled(template, subject=subject, visit=visit, title=page.title, language=language, **page.content)
+
+
+def filled(template: str, /, **values: Any) -> Markup:
+    """A template with these values."""
+    return Markup(_TEMPLATES.get_template(f"{template}.html").render(values))
+
+
+def static_text(name: str) -> Markup:
+    """The style sheet or the script."""
+    return Markup((resources.files("wordorder.explorer") / "static" / name).read_text("utf-8"))

@@ -1,0 +1,98 @@
+// What links and forms cannot do alone: live sliders, arrow keys in the heat map, copying and saving.
+"use strict";
+
+const all = (selector, within = document) => [...within.querySelectorAll(selector)];
+
+function on(type, selector, handle) {
+  document.addEventListener(type, (event) => {
+    const target = event.target.closest?.(selector);
+    if (target) handle(target, event);
+  });
+}
+
+// A figure a little too wide shrinks to fit. One far too wide scrolls, also by keyboard.
+function fitFigures() {
+  for (const canvas of all(".canvas").filter((canvas) => canvas.offsetParent)) {
+    const svg = canvas.firstElementChild;
+    Object.assign(svg.style, { maxWidth: "100%", minWidth: `${0.8 * svg.viewBox.baseVal.width}px`, height: "auto" });
+    if (canvas.scrollWidth > canvas.clientWidth) canvas.tabIndex = 0;
+  }
+}
+
+// One request at a time; whatever the sliders did meanwhile is drawn next.
+let redrawing = false;
+async function redraw(form) {
+  const address = () => `${form.getAttribute("action")}?${new URLSearchParams(new FormData(form))}`;
+  if (redrawing) return;
+  redrawing = true;
+  try {
+    for (let drawn; drawn !== address(); ) {
+      const response = await fetch((drawn = address()));
+      const page = new DOMParser().parseFromString(await response.text(), "text/html");
+      document.querySelector("figure").replaceWith(page.querySelector("figure"));
+      fitFigures();
+    }
+    history.replaceState(null, "", address());
+  } finally {
+    redrawing = false;
+  }
+}
+on("input", "form[data-live]", (form, { target }) => {
+  target.closest("label").querySelector("output").value = target.value;
+  redraw(form);
+});
+
+// The heat map is a single stop for the tab key.
+const STEPS = { ArrowUp: ["row", -1], ArrowDown: ["row", 1], ArrowLeft: ["column", -1], ArrowRight: ["column", 1] };
+all(".heat a[data-row]").forEach((cell, number) => (cell.tabIndex = number ? -1 : 0));
+on("keydown", ".heat a[data-row]", (cell, event) => {
+  if (!(event.key in STEPS) || event.altKey || event.metaKey) return;
+  event.preventDefault();
+  const [along, step] = STEPS[event.key];
+  const across = along === "row" ? "column" : "row";
+  const line = all(`a[data-${across}="${cell.dataset[across]}"]`, cell.ownerSVGElement);
+  const next = line[line.indexOf(cell) + step];
+  if (!next) return;
+  [cell.tabIndex, next.tabIndex] = [-1, 0];
+  next.focus();
+});
+
+// Pointing at a node of the order graph lights up its arrows.
+on("pointerover", ".graph svg", (svg, { target }) => {
+  const node = target.closest("[data-node]")?.dataset.node;
+  for (const edge of all("[data-nodes]", svg)) edge.classList.toggle("lit", edge.dataset.nodes.split(" ").includes(node));
+});
+
+on("keydown", "body", (_, event) => {
+  const search = document.getElementById("search");
+  if (event.key !== "/" || !search || event.target.matches("input")) return;
+  event.preventDefault();
+  search.focus();
+});
+
+on("click", "[data-copy]", async (button) => {
+  await navigator.clipboard.writeText(button.closest("section").querySelector("pre").textContent);
+  button.textContent = "Copied";
+});
+
+// A report has no server to download from.
+on("click", "[data-save]", (button) => {
+  const svg = button.closest("figure").querySelector("svg").cloneNode(true);
+  svg.removeAttribute("style");
+  for (const link of all("a", svg)) link.removeAttribute("href");
+  const file = new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
+  const download = `${svg.getAttribute("aria-label")}.svg`;
+  Object.assign(document.createElement("a"), { href: URL.createObjectURL(file), download }).click();
+});
+
+function showReportPage() {
+  const page = document.querySelector("article:target") ?? document.querySelector("article");
+  const first = page.querySelector(".tabs a")?.getAttribute("href");
+  for (const link of all("aside a")) link.ariaCurrent = [`#${page.id}`, first].includes(link.getAttribute("href")) ? "page" : null;
+  fitFigures();
+}
+if (document.querySelector("article")) for (const type of ["load", "hashchange"]) addEventListener(type, showReportPage);
+
+if (document.querySelector("[data-waiting]")) setTimeout(() => location.reload(), 1500);
+document.querySelector("aside [aria-current]")?.scrollIntoView({ block: "nearest" });
+fitFigures();

@@ -1,0 +1,157 @@
+"""What is explored: a grammar of any kind, with the treebank or the tableaux that give its evidence."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Sequence
+from concurrent.futures import Future
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from threading import Lock, Thread
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from wordorder import api, ot
+from wordorder.analysis.matching import Matching
+from wordorder.clauses import ClauseGrammar
+from wordorder.errors import InputError
+from wordorder.explorer.evidence import Evidence
+from wordorder.kernels import Flags
+from wordorder.ot.files.praat import is_praat
+from wordorder.ot.files.reading import is_stored
+from wordorder.output import PathLike
+from wordorder.progress import note
+from wordorder.treebank.corpus import Corpus
+from wordorder.treebank.features import Features
+from wordorder.treebank.scheme import Scheme, scheme_named
+from wordorder.treebank.table import Treebank
+from wordorder.treebank.trees import Trees
+
+if TYPE_CHECKING:
+    from wordorder.auditing import Audit
+
+
+@dataclass(eq=False)
+class Subject:
+    """`name` is shown on every page, and `files` are what was read."""
+
+    name: str
+    files: Sequence[PathLike]
+    evidence: Evidence | None
+
+    @property
+    def corpus(self) -> Evidence:
+        """The evidence, for a view that cannot do without."""
+        if self.evidence is None:
+            raise InputError("this page needs sentences", "Start again with a treebank after the grammar.")
+        return self.evidence
+
+
+@dataclass(eq=False)
+class FieldSubject(Subject):
+    """A field grammar. `matching` holds every domain of the treebank."""
+
+    grammar: api.Grammar
+    matching: Matching | None
+
+    def __post_init__(self) -> None:
+        self._audit: Future[Audit] | None = None
+        self._lock = Lock()
+
+    @property
+    def scheme(self) -> Scheme:
+        return scheme_named(self.grammar.stored.scheme)
+
+    @cached_property
+    def refused(self) -> Flags:
+        """For each sentence, whether it breaks a rule."""
+        corpus, matching = self.corpus, self.matching
+        assert matching
+        sentences = corpus.features.trees.sentence[matching.domains.heads[matching.violated]]
+        return np.bincount(sentences, minlength=len(corpus.treebank)) > 0
+
+    def audit(self) -> Future[Audit]:
+        """The treebank's audit, which starts in the background when it is first asked for."""
+        with self._lock:
+            if self._audit is None:
+                treebank, self._audit = self.corpus.treebank, Future()
+                Thread(target=_run_audit, args=(treebank, self._audit), daemon=True).start()
+            return self._audit
+
+
+@dataclass(eq=False)
+class RankingSubject(Subject):
+    """An OT grammar with its tableaux, or the ranking of a clause grammar."""
+
+    ranking: ot.Grammar
+    tableaux: ot.Tableaux | None = None
+    clauses: ClauseGrammar | None = None
+
+
+def subject_of(sources: Sequence[Any], preset: str | None = None, **reading: Any) -> Subject:
+    """Open a grammar, then its treebank or tableaux. Without a grammar, one is learned from the treebank."""
+    if not sources:
+        raise InputError("there is nothing to show", "Give a treebank, a grammar, or both.")
+    grammar = _grammar_in(sources[0])
+    data = sources if grammar is None else sources[1:]
+    files = [source for source in sources if isinstance(source, str | os.PathLike)]
+    if misplaced := [source for source in data if _is_stored_grammar(source)]:
+        raise InputError("this is a grammar", "Give one grammar first, and then the treebank.", misplaced[0])
+    if grammar is not None and preset:
+        raise InputError("a preset says how to learn, but a grammar is given", "Leave out one of the two.")
+    if isinstance(grammar, ot.Grammar):
+        has_tableaux = data or not (sources[0] is grammar or _is_stored_grammar(sources[0]))
+        tableaux = ot.read(*sources, encoding=reading.get("encoding")) if has_tableaux else None
+        return RankingSubject(_name(files[:1]), files, None, grammar, tableaux)
+    corpus = None if not data else data[0] if isinstance(data[0], Corpus) else Corpus(*data, **reading)
+    if corpus:
+        files += corpus.files
+    name = _name([source for source in data if source in files] or files[:1])
+    treebank = Treebank.concat(corpus) if corpus else None
+    if isinstance(grammar, ClauseGrammar):
+        assert grammar.constraints
+        evidence = treebank and Evidence(Features(Trees(treebank)))
+        return RankingSubject(name, files, evidence or None, grammar.ranking, clauses=grammar)
+    if grammar is None:
+        note("Learning a grammar first.")
+        grammar = api.learn(corpus, preset)
+    matching = grammar.applier.matching(treebank) if treebank else None
+    return FieldSubject(name, files, Evidence(matching.applied.features) if matching else None, grammar, matching)
+
+
+def _grammar_in(source: Any) -> api.Grammar | ClauseGrammar | ot.Grammar | None:
+    if isinstance(source, api.Grammar | ClauseGrammar | ot.Grammar):
+        return source
+    if _is_stored_grammar(source):
+        grammar: api.Grammar | ClauseGrammar | ot.Grammar = api.load(source)
+        return grammar
+    return ot.read_grammar(source) if is_praat(_opening(source)) else None
+
+
+def _is_stored_grammar(source: Any) -> bool:
+    return is_stored(_opening(source))
+
+
+def _opening(source: Any) -> bytes:
+    """The first text of a plain file. A pipe is left alone, since it can be read only once."""
+    if not (isinstance(source, str | os.PathLike) and Path(source).is_file()):
+        return b""
+    with Path(source).open("rb") as stream:
+        return stream.read(512).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
+
+
+def _name(files: Sequence[PathLike]) -> str:
+    """The files' own names. A report is sent to others, so it names no folder."""
+    names = [Path(file).absolute().name.encode(errors="replace").decode() for file in files if str(file) != "-"]
+    return ", ".join(names[:2]) + ", …" * (len(names) > 2) or "Grammar"
+
+
+def _run_audit(treebank: Treebank, result: Future[Audit]) -> None:
+    from wordorder.auditing import audit
+
+    try:
+        result.set_result(audit(treebank))
+    except Exception as error:  # the page that asks for the result raises it again
+        result.set_exception(error)

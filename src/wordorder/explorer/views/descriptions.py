@@ -1,0 +1,146 @@
+"""The pages of one field description: its fields, rules, precedence table, order graph and classes."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from msgspec.structs import replace
+
+from wordorder.errors import InputError
+from wordorder.explorer.evidence import Line
+from wordorder.explorer.rules import enforced_rules, order_cell, side_cell
+from wordorder.explorer.subjects import FieldSubject
+from wordorder.explorer.visits import Page, Visit
+from wordorder.figures import fields as field_figures
+from wordorder.figures import order_graph, precedence
+from wordorder.figures.names import element_names
+from wordorder.grammar import statements
+from wordorder.grammar.rules import SIDES, Description, Side
+from wordorder.grammar.wording import title
+
+_MAIN_RULES = 8
+_EXAMPLES = 3
+_TABS = {
+    "fields": "Fields",
+    "rules": "Rules",
+    "table": "Precedence table",
+    "graph": "Order graph",
+    "classes": "Classes",
+}
+
+
+class Chosen(NamedTuple):
+    """The description that a visit asks for."""
+
+    number: int
+    description: Description
+    title: str
+    names: list[str]
+
+    @classmethod
+    def by(cls, subject: FieldSubject, visit: Visit) -> Chosen:
+        number = visit.number("description", range(len(subject.grammar.descriptions)))
+        it = subject.grammar.descriptions[number]
+        return cls(number, it, title(it, subject.scheme), element_names(it, subject.scheme))
+
+    @property
+    def anchor(self) -> str:
+        return statements.anchor_name(self.description)
+
+    def page(self, visit: Visit, **content: Any) -> Page:
+        """A page under the description's heading and tabs."""
+        tabs = [
+            (text, visit.essential_link(view, description=self.number), view == visit.view)
+            for view, text in _TABS.items()
+        ]
+        return Page(self.title, {"chosen": self, "description_tabs": tabs, **content})
+
+
+def fields(subject: FieldSubject, visit: Visit) -> Page:
+    """The zones, an example, and the fields open to each class."""
+    chosen = Chosen.by(subject, visit)
+    description = chosen.description
+
+    def side_link(element: int, side: Side) -> str | None:
+        return visit.link("cell", **side_cell(chosen.number, element, side)) if element else None
+
+    return chosen.page(
+        visit,
+        zones=field_figures.zone_diagram(subject.grammar.stored, description),
+        fields=field_figures.field_diagram(
+            description, subject.scheme, _most(visit, field_figures.USUAL_CLASSES), side_link
+        ),
+        usual=field_figures.USUAL_CLASSES,
+        lines=_examples(subject, chosen.number),
+        rules=enforced_rules(subject.grammar, chosen.number)[:_MAIN_RULES],
+    )
+
+
+def rules(subject: FieldSubject, visit: Visit) -> Page:
+    """Every enforced rule, the best attested first."""
+    chosen = Chosen.by(subject, visit)
+    found = enforced_rules(subject.grammar, chosen.number)
+    portion = visit.portion(len(found), in_a_report=40)
+    return chosen.page(visit, rules=found[portion.rows], portion=portion)
+
+
+def table(subject: FieldSubject, visit: Visit) -> Page:
+    """The heat map."""
+    chosen, side = Chosen.by(subject, visit), side_of(visit)
+
+    def cell_link(first: int, second: int) -> str | None:
+        return visit.link("cell", **order_cell(chosen.number, first, second, side))
+
+    most = _most(visit, precedence.USUAL_CLASSES)
+    figure = precedence.heat_map(chosen.description, subject.scheme, side, most, cell_link)
+    return chosen.page(visit, figure=figure, side=side, usual=precedence.USUAL_CLASSES)
+
+
+def graph(subject: FieldSubject, visit: Visit) -> Page:
+    """The order graph under the thresholds that the sliders set. They start from the grammar's own."""
+    chosen, own = Chosen.by(subject, visit), subject.grammar.stored.settings
+    size, highest = len(chosen.description.elements), max(50, own.edge_threshold)
+    settings = replace(
+        own,
+        edge_threshold=visit.number("threshold", range(1, highest + 1), own.edge_threshold),
+        edge_factor=visit.number("factor", range(50, 101), max(50, round(own.edge_factor))),
+    )
+    most = visit.number("classes", range(1, size + 1), min(size, order_graph.USUAL_CLASSES))
+
+    def edge_link(first: int, second: int) -> str | None:
+        return visit.link("cell", **order_cell(chosen.number, first, second))
+
+    figure = order_graph.order_graph_figure(chosen.description, subject.scheme, settings, most, edge_link)
+    return chosen.page(visit, figure=figure, settings=settings, most=most, highest=highest)
+
+
+def classes(subject: FieldSubject, visit: Visit) -> Page:
+    """Each class with its counts, and why it was learned."""
+    chosen = Chosen.by(subject, visit)
+    elements = list(enumerate(chosen.description.elements))[1:]
+    return chosen.page(visit, elements=[(number, it) for number, it in elements if visit.is_live or any(it.counts)])
+
+
+def side_of(visit: Visit) -> Side | None:
+    """The side of the anchor that a visit is limited to."""
+    side = visit.text("side")
+    if side and side not in SIDES:
+        raise InputError(f"there is no side {side[:40]!r}", "The sides are before and after.")
+    return next((it for it in SIDES if it == side), None)
+
+
+def _examples(subject: FieldSubject, number: int) -> list[Line]:
+    """Short sentences in which the description's domain is well filled and breaks no rule."""
+    if subject.matching is None:
+        return []
+    domains, trees = subject.matching.domains, subject.corpus.features.trees
+    found = np.flatnonzero((subject.matching.description == number) & ~subject.matching.violated)
+    heads, members = domains.heads[found], domains.starts[found + 1] - domains.starts[found]
+    cost = subject.corpus.lengths[trees.sentence[heads]] - 4 * np.minimum(members, 5)
+    heads = heads[np.argsort(cost.astype(np.int16), kind="stable")[:_EXAMPLES]]
+    return subject.corpus.lines(trees.sentence[heads].tolist(), [{id_: "first"} for id_ in trees.words["id"][heads]])
+
+
+def _most(visit: Visit, usual: int) -> int | None:
+    return None if visit.text("classes") == "all" else usual

@@ -1,0 +1,45 @@
+"""The pages about the language as a whole: the overview, and what may climb."""
+
+from __future__ import annotations
+
+import numpy as np
+import polars as pl
+
+from wordorder.explorer.evidence import Line
+from wordorder.explorer.subjects import FieldSubject
+from wordorder.explorer.visits import Page, Visit
+from wordorder.figures.fields import main_descriptions, zone_diagram
+from wordorder.grammar.wording import plain_sentences
+
+_EXAMPLES = 10
+
+
+def overview(subject: FieldSubject, visit: Visit) -> Page:
+    """The main facts in words, and the zones of the commonest kinds of phrase."""
+    grammar = subject.grammar.stored
+    content = {
+        "grammar": grammar,
+        "facts": plain_sentences(grammar),
+        "diagrams": [(number, it, zone_diagram(grammar, it)) for number, it in main_descriptions(grammar.rules)],
+        "refused": int(subject.refused.sum()) if subject.evidence else None,
+    }
+    return Page("Word order at a glance", content)
+
+
+def climbing(subject: FieldSubject, visit: Visit) -> Page:
+    """Which relations leave their phrase, and where they may go."""
+    rules = subject.grammar.rules
+    climbers = sorted((it for it in rules.climbers or () if it.climbed or it.pinned), key=lambda it: -it.climbed)
+    return Page("Climbing", {"rules": rules, "climbers": climbers, "lines": _examples(subject)})
+
+
+def _examples(subject: FieldSubject) -> list[Line]:
+    """The shortest sentences in which a word has climbed."""
+    if subject.matching is None:
+        return []
+    domains, trees = subject.matching.domains, subject.corpus.features.trees
+    nodes, ids = np.flatnonzero(domains.landing != trees.parent), trees.words["id"]
+    climbs = pl.DataFrame({"sentence": trees.sentence[nodes], "first": ids[nodes], "second": ids[trees.parent[nodes]]})
+    return subject.corpus.marked(
+        subject.corpus.shortest_first(climbs.unique("sentence", keep="first", maintain_order=True))[:_EXAMPLES]
+    )

@@ -1,0 +1,135 @@
+"""Figures of OT and clause grammars: the ranking scale, learning curves, tableaux and candidate trees."""
+
+from __future__ import annotations
+
+import math
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+from wordorder.figures.lettering import clipped, runs_right_to_left, width_of
+from wordorder.figures.plots import Scale, line_plot, spread, value_axis
+from wordorder.figures.svg import BLUE, FAINT, MUTED, RED, WASH, Drawing, Figure
+from wordorder.ot.grammar import MODELS, RANKING, Grammar
+from wordorder.tables import Cell, Table
+
+if TYPE_CHECKING:
+    from wordorder.clauses.structures import Tree
+
+MOST_CURVES = 16
+
+_LINE, _ROW, _NAME = 17, 26, 420
+
+
+def value_name(grammar: Grammar) -> str:
+    """What the grammar's numbers are called."""
+    return "ranking value" if MODELS[grammar.model].decision == RANKING else "weight"
+
+
+def ranking_scale(grammar: Grammar) -> Figure:
+    """The constraints on their continuous scale, each with the bell curve of the evaluation noise."""
+    values, noise, drawing = grammar.by_name, grammar.noise, Drawing()
+    bottom = 34 + max(300, _LINE * len(values))
+    y = Scale.over([value + by * noise for value in values.values() for by in (-3, 3)], bottom, 34)
+    drawing.text(8, 12, value_name(grammar), fill=MUTED, font_size=12)
+    value_axis(drawing, y, 64, 150)
+    drawing.line(150, y.end, 150, y.start, FAINT)
+    for (name, value), height in zip(values.items(), spread(list(map(y, values.values())), _LINE, bottom), strict=True):
+        with drawing.group(f"{name}: {value:z.2f}"):
+            if noise:
+                bell = [(150 - 70 * math.exp(-((at / 4) ** 2) / 2), y(value + noise * at / 4)) for at in range(-12, 13)]
+                drawing.path("M", *(it for point in bell for it in point), "Z", fill=BLUE, fill_opacity=0.1)
+            drawing.path("M", 150, y(value), "L", 226, height, "h6", stroke=FAINT)
+            drawing.circle(150, y(value), 3, BLUE)
+            drawing.text(286, height, f"{value:z.2f}", "end", fill=MUTED, font_size=12)
+            drawing.text(298, height, clipped(name, _NAME))
+    return drawing.figure("Ranking scale", 310 + min(_NAME, max(map(width_of, values), default=0)), bottom + 14)
+
+
+def learning_curves(grammar: Grammar) -> list[Figure]:
+    """The values of the constraints that moved most, and the learner's success, over the steps of learning."""
+    curve = grammar.curve
+    if len(curve) < 2:
+        return []
+    moved = sorted(range(len(grammar.values)), key=lambda at: -abs(curve[-1].values[at] - curve[0].values[at]))
+    values = {grammar.constraints[at]: [(it.step, it.values[at]) for it in curve] for at in moved[:MOST_CURVES]}
+    title = "Learning curves" + f" of the {MOST_CURVES} constraints that moved most" * (len(moved) > MOST_CURVES)
+    figures = [line_plot(title, values, "steps of learning", value_name(grammar))]
+    errors = [(it.step, 100 * it.error_rate) for it in curve if it.error_rate is not None]
+    likelihoods = [(it.step, it.log_likelihood) for it in curve if it.log_likelihood is not None]
+    for name, unit, points in (("errors", "% of the data", errors), ("log-likelihood", "log-likelihood", likelihoods)):
+        if points:
+            figures.append(line_plot(f"{name.capitalize()} while learning", {name: points}, "steps of learning", unit))
+    return figures
+
+
+def tableau_figure(table: Table) -> Figure:
+    """A tableau with the pointing hand, its fatal marks in red. Long constraint names stand upright."""
+    grid, drawing = [[_spelled(cell) for cell in row] for row in table.rows], Drawing()
+    names = [clipped(name, 220, 12) for name in table.columns]
+    upright = sum(width_of(name, 12) + 16 for name in names[1:]) > 620
+    widths = [
+        16 + max(0 if upright and at else width_of(name, 12), 14, *(width_of(row[at]) for row in grid))
+        for at, name in enumerate(names)
+    ]
+    edges = [0.5, *(28 + edge for edge in accumulate(widths))]
+    top = 16 + max(width_of(name, 12) for name in names[1:]) if upright else _ROW + 2
+    bottom = top + _ROW * len(grid)
+    drawing.rect(0.5, 0.5, edges[-1], top, WASH)
+    drawing.text(36, top - _ROW / 2, names[0], font_size=12, fill=MUTED)
+    for at, name in enumerate(names[1:], 1):
+        x = (edges[at] + edges[at + 1]) / 2
+        with drawing.group(table.columns[at], font_size=12):
+            if upright:
+                drawing.text(x, top - 8, name, transform=f"rotate(-90 {x:.0f} {top - 8:.0f})")
+            else:
+                drawing.text(x, top - _ROW / 2, name, "middle")
+    for number, row in enumerate(grid):
+        y = top + _ROW * (number + 0.5)
+        if number in table.pointed:
+            drawing.text(8, y, "☞", font_size=18)
+        drawing.text(36, y, row[0])
+        for at, cell in enumerate(row[1:], 1):
+            style = {"fill": RED, "font_weight": "600"} if "!" in cell else {}
+            drawing.text((edges[at] + edges[at + 1]) / 2, y, cell, "middle", **style)
+    for edge in edges:
+        drawing.line(edge, 0, edge, bottom, FAINT)
+    for y in (0.5, *(top + _ROW * number for number in range(len(grid) + 1))):
+        drawing.line(0, y, edges[-1], y, FAINT)
+    return drawing.figure(table.title, edges[-1] + 2, bottom + 2)
+
+
+def candidate_tree(title: str, tree: Tree) -> Figure:
+    """A c-structure, with its words on one line and a triangle over each phrase."""
+    texts, drawing = [clipped(leaf.text, 260, 15) for leaf in tree.leaves()], Drawing()
+    widths = [
+        20 + max(width_of(text, 15), width_of(it.label, 12)) for text, it in zip(texts, tree.leaves(), strict=True)
+    ]
+    centres = [end - width / 2 for end, width in zip(accumulate(widths), widths, strict=True)]
+    leaves = zip([sum(widths) - x for x in centres] if runs_right_to_left(texts) else centres, texts, strict=True)
+    bottom = 14 + 42 * _height(tree)
+
+    def draw(node: Tree) -> tuple[float, float]:
+        y = bottom - 42 * _height(node)
+        if node.children:
+            below = list(map(draw, node.children))
+            x = sum(place[0] for place in below) / len(below)
+            for child_x, child_y in below:
+                drawing.line(x, y + 10, child_x, child_y - 10, MUTED)
+        else:
+            x, text = next(leaves)
+            half = width_of(text, 15) / 2 * (" " in text)
+            drawing.path("M", x, y + 10, "l", -half, 16, "h", 2 * half, "z", stroke=FAINT)
+            drawing.text(x, y + 38, text, "middle", font_size=15)
+        drawing.text(x, y, node.label, "middle", fill=BLUE, font_size=13 if node.children else 12)
+        return x, y
+
+    draw(tree)
+    return drawing.figure(title, sum(widths), bottom + 54)
+
+
+def _height(tree: Tree) -> int:
+    return max((_height(child) + 1 for child in tree.children), default=0)
+
+
+def _spelled(cell: Cell) -> str:
+    return f"{cell:z.3f}" if isinstance(cell, float) else clipped("" if cell is None else str(cell), 560)
