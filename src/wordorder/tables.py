@@ -20,7 +20,7 @@ if TYPE_CHECKING:
 
 Cell = str | int | float | None
 
-_ROWS_AT_A_GLANCE = 200
+ROWS_AT_A_GLANCE = 200
 
 
 class Printable:
@@ -70,14 +70,18 @@ class Printable:
         ]
         return msgspec.json.encode(more | {"tables": tables}).decode()
 
+    def at_a_glance(self) -> Sequence[Table]:
+        """The tables as printing shows them: with no more rows than one wants to see unasked."""
+        return [table.shortened(len(table.rows)) for table in self.tables()]
+
     def __str__(self) -> str:
-        return "\n\n".join(_as_text(table.shortened()) for table in self.tables())
+        return "\n\n".join(map(_as_text, self.at_a_glance()))
 
     def __repr__(self) -> str:
         return str(self)
 
     def _repr_html_(self) -> str:
-        return "\n".join(_as_html(table.shortened()) for table in self.tables())
+        return "\n".join(map(_as_html, self.at_a_glance()))
 
 
 @dataclass(frozen=True, repr=False)
@@ -98,12 +102,12 @@ class Table(Printable):
         """The table with more notes."""
         return replace(self, notes=[*self.notes, *notes])
 
-    def shortened(self) -> Table:
-        """The table with no more rows than one wants to see unasked."""
-        if len(self.rows) <= _ROWS_AT_A_GLANCE:
+    def shortened(self, total: int) -> Table:
+        """The first rows, with a note on how many of the `total` are left out."""
+        if total <= ROWS_AT_A_GLANCE:
             return self
-        more = f"... and {len(self.rows) - _ROWS_AT_A_GLANCE:,} more rows."
-        return replace(self, rows=self.rows[:_ROWS_AT_A_GLANCE], notes=[more, *self.notes])
+        more = f"... and {total - ROWS_AT_A_GLANCE:,} more rows."
+        return replace(self, rows=self.rows[:ROWS_AT_A_GLANCE], notes=[more, *self.notes])
 
 
 @dataclass(frozen=True, repr=False)

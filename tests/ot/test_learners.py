@@ -50,13 +50,21 @@ def test_plasticity_factors_and_leak():
 
 @pytest.mark.parametrize(
     ("parsing", "moves"),
-    [("rip", [0, -1, 1]), ("rrip", [0, -1, 1]), ("sampled", [0, -1, 1]), ("string", [-1, -1, 1]), ("eip", [0, 0, 0])],
+    [("rip", [0, -1, 1]), ("rrip", [0, -1, 1]), ("sampled", [0, -1, 1]), ("string", [-1, -1, 1]), ("eip", [0, -1, 1])],
 )
 def test_the_target_of_each_way_of_parsing(parsing, moves):
     """Without noise the second parse is the best, and no production ever gives the form."""
     tableaux = ot.Tableaux.from_arrays([np.eye(3)], [[1, 0, 0]], overt=[["heard", "heard", "other"]])
     grammar = ot.learn(tableaux, parsing=parsing, initial=falling(3), **ONE_STEP)
     assert list(np.subtract(grammar.values, [105, 104, 103])) == moves
+
+
+@pytest.mark.parametrize(("parsing", "moved"), [("eip", {0}), ("rrip", {0, 1})])
+def test_only_expected_parsing_passes_over_a_parse_that_is_never_produced(parsing, moved):
+    marks = [[1, 0, 0, 0], [0, 1, 1, 0], [0, 0, 1, 0]]
+    tableaux = ot.Tableaux.from_arrays([marks], [[1, 0, 0]], overt=[["heard", "heard", "other"]])
+    grammar = ot.learn(tableaux, parsing=parsing, steps=20, plasticity=0.01)
+    assert {column for column, value in enumerate(grammar.values) if value < 100} == moved
 
 
 def test_sampled_parses_are_all_targets():
@@ -167,6 +175,14 @@ def test_a_narrow_prior_holds_its_weight():
 def test_bad_options(options):
     with pytest.raises(InputError):
         ot.learn(VARIATION, **options)
+
+
+@pytest.mark.parametrize(("old", "new"), [('"C1": ', '"C3": '), ('"model": "ot"', '"model": "to"'), ("2.0,", "[],")])
+def test_a_damaged_stored_grammar(tmp_path, old, new):
+    ot.Grammar.from_values({"C1": 1}).save(path := tmp_path / "grammar")
+    path.write_text(path.read_text().replace(old, new))
+    with pytest.raises(InputError, match="damaged"):
+        ot.read_grammar(path)
 
 
 def test_a_stored_grammar_comes_back_whole(tmp_path):

@@ -74,7 +74,7 @@ def learn(
     model: Annotated[str | None, _gradual("ot (default), hg, maxent, or another of Praat's; see the manual.")] = None,
     rule: Annotated[str | None, _gradual("symmetric (default), magri, or another of Praat's; see the manual.")] = None,
     parsing: Annotated[str | None, _gradual("For hidden structure: eip, rrip, rip, sampled or string.")] = None,
-    samples: Annotated[int | None, _gradual("Parses drawn by sampled (5), or most tries of eip (1,000).")] = None,
+    samples: Annotated[int | None, _gradual("Parses drawn by sampled (5), or most tries of eip (100).")] = None,
     plasticity: Annotated[float | None, _gradual("The step size of the first stage (1).")] = None,
     decay: Annotated[float | None, _gradual("The plasticity's factor from stage to stage (0.1).")] = None,
     stages: Annotated[int | None, _gradual("The number of stages (4).")] = None,
@@ -91,8 +91,6 @@ def learn(
     encoding: Encoding = None,
 ) -> None:
     """Learn ranking values or weights from tableaux and their data."""
-    import msgspec
-
     from wordorder import ot
     from wordorder.tables import Report
 
@@ -116,15 +114,19 @@ def learn(
     grammar = ot.learn(tableaux, learner=learner, fixed=_fixed(fix, encoding), seed=seed, **options)
     if output and output.suffix.lower() == ".otgrammar":
         ot.write(output, tableaux, grammar)
+    elif output and output.suffix.lower() in (".csv", ".html", ".tex"):
+        _show(grammar, None, output, inputs)
     elif output:
         grammar.save(output)
     if curve:
         write_text(curve, grammar.learning_curve.to_csv())
     fit = ot.predict(grammar, tableaux, seed=seed)
-    record = msgspec.to_builtins(grammar)
-    record |= {"values": dict(zip(grammar.constraints, grammar.values, strict=True)), "strata": grammar.strata}
-    record |= {"log_likelihood": fit.log_likelihood, "accuracy": fit.accuracy}
-    if str(output) != "-":
+    record = grammar.record() | {
+        "strata": grammar.strata,
+        "log_likelihood": fit.log_likelihood,
+        "accuracy": fit.accuracy,
+    }
+    if str(output) != "-":  # then the stored grammar is the output
         _show(Report([grammar.tables()[0].noting(*fit.summary())]), format, None, inputs, record)
 
 

@@ -65,7 +65,7 @@ def explain(
 ) -> Explanation:
     """The diagnosis of tableaux and their data, under the grammar if there is one."""
     tableaux = read(grammar, tableaux, data)
-    return Explanation(tableaux, fixed_columns(tableaux, fixed), sections, inputs, rival, most, seed)
+    return Explanation(tableaux, fixed_columns(tableaux, fixed), seed, sections, inputs, rival, most)
 
 
 def typology(

@@ -8,8 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from wordorder.kernels import Floats, Longs, kernel
-from wordorder.ot.compiling import NOUGHT, lean_kernel
+from wordorder.kernels import NOUGHT, Floats, Longs, kernel, lean_kernel
 from wordorder.ot.grammar import HARMONY, MODELS, RANKING, SOFTMAX, Grammar
 from wordorder.ot.tableaux import Tableaux
 from wordorder.ot.updates import Marks, add_noise, noisy_ranking, rank

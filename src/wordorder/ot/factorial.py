@@ -21,6 +21,7 @@ from wordorder.tables import Cell, Printable, Table, counted
 MOST_LANGUAGES = 100_000
 
 _PROBES = 40
+_PROBED_ROWS = 5000
 
 
 class Language(NamedTuple):
@@ -49,62 +50,80 @@ class Typology(Printable):
 
 
 class _Partial(NamedTuple):
-    """A language as far as the first inputs go."""
+    """A language as far as its first choices go."""
 
     winners: tuple[int, ...]
     conditions: Words
 
 
+class _Choice(NamedTuple):
+    """The possible winners of a tableau, which also settle those of any later one with the same differences."""
+
+    tableau: int
+    rows: Longs
+
+
 def typology(tableaux: Tableaux, fixed: Fixed, overt: bool, limit: int) -> Typology:
     """All languages, input by input: each so far branches into the winners that its ranking conditions still allow."""
-    start = _Partial((), dominations(fixed, len(tableaux.constraints)))
-    contenders, labels = _survey(tableaux, start, limit, tableaux.forms if overt else tableaux.candidates)
-    partials = [start]
-    for done, rows in enumerate(track(contenders, "Typology", len(contenders)), 1):
+    survey = _Survey(tableaux, _Partial((), dominations(fixed, len(tableaux.constraints))), limit)
+    names = tableaux.forms if overt else tableaux.candidates
+    outcomes = [survey.add(tableau, names) for tableau in range(len(tableaux))]
+    partials = [survey.start]
+    for tableau, rows in track(survey.choices, "Typology", len(survey.choices)):
         longer: list[_Partial] = []
         for partial in partials:
-            winners = possible_winners(tableaux.marks, rows, partial.conditions).tolist()
-            longer += [_extended(tableaux, partial, winner, winners) for winner in winners]
+            winners = possible_winners(tableaux.marks, rows, partial.conditions)
+            longer += [_extended(tableaux, partial, winner, winners) for winner in winners.tolist()]
             if len(longer) > limit:
-                raise _too_large(tableaux, f"more than {limit:,}", done, limit)
+                raise _too_large(tableaux, f"more than {limit:,}", tableau + 1, limit)
         partials = longer
     by_winners: dict[tuple[str, ...], Words] = {}
     for partial in partials:
-        by_winners.setdefault(tuple(labels[row] for row in partial.winners), partial.conditions)
+        by_winners.setdefault(tuple(labels[partial.winners[at]] for at, labels in outcomes), partial.conditions)
     rankings = (ranking_of(conditions, tableaux.constraints).ranking for conditions in by_winners.values())
     return Typology(tableaux.inputs, list(map(Language, by_winners, rankings)))
 
 
-def _survey(
-    tableaux: Tableaux, start: _Partial, limit: int, names: Sequence[str]
-) -> tuple[list[Longs], dict[int, str]]:
-    """Each tableau's possible winners and their labels. Raises as soon as the typology looks too large.
+class _Survey:
+    """Finds the choices that a language has to make, and raises as soon as the typology looks too large.
 
     Its size is estimated by following a random sample of the languages, and multiplying their mean branching.
     """
-    rng, probes, size = np.random.default_rng(0), [start], 1.0
-    contenders, labels = [], dict[int, str]()
-    for tableau in range(len(tableaux)):
-        equals: dict[bytes, list[int]] = {}
-        for row in tableaux.rows(tableau):
-            equals.setdefault((tableaux.marks[row] + 0).tobytes(), []).append(row)  # adding 0 makes -0.0 plain 0.0
-        labels |= {rows[0]: " ~ ".join(dict.fromkeys(names[row] for row in rows)) for rows in equals.values()}
-        rows = possible_winners(tableaux.marks, np.array([rows[0] for rows in equals.values()]), start.conditions)
-        contenders.append(rows)
-        options = [(probe, possible_winners(tableaux.marks, rows, probe.conditions).tolist()) for probe in probes]
-        branches = [(probe, winner, winners) for probe, winners in options for winner in winners]
-        size *= len(branches) / len(probes)
-        if size > 1.5 * limit:  # nearer the limit than the estimate is sure, the listing itself decides
-            raise _too_large(tableaux, f"about {float(f'{size:.2g}'):,.0f}", tableau + 1, limit)
-        probes = [_extended(tableaux, *branches[at]) for at in rng.permutation(len(branches))[:_PROBES]]
-    return contenders, labels
+
+    def __init__(self, tableaux: Tableaux, start: _Partial, limit: int) -> None:
+        self.tableaux, self.start, self.limit = tableaux, start, limit
+        self.choices: list[_Choice] = []
+        self._places: dict[bytes, int] = {}
+        self._rng, self._probes, self._size = np.random.default_rng(0), [start], 1.0
+
+    def add(self, tableau: int, names: Sequence[str]) -> tuple[int, dict[int, str]]:
+        """The place of the choice that settles a tableau, and the tableau's winners for each row of that choice."""
+        marks, equals = self.tableaux.marks, dict[bytes, list[int]]()
+        for row in self.tableaux.rows(tableau):
+            equals.setdefault((marks[row] + 0).tobytes(), []).append(row)  # adding 0 makes -0.0 plain 0.0
+        labels = {rows[0]: " ~ ".join(dict.fromkeys(names[row] for row in rows)) for rows in equals.values()}
+        rows = possible_winners(marks, np.array(list(labels)), self.start.conditions)
+        place = self._places.setdefault((marks[rows].astype(np.float64) - marks[rows[0]]).tobytes(), len(self.choices))
+        if place == len(self.choices):
+            self.choices.append(_Choice(tableau, rows))
+            self._estimate(tableau, rows)
+        return place, dict(zip(self.choices[place].rows.tolist(), (labels[row] for row in rows), strict=True))
+
+    def _estimate(self, tableau: int, rows: Longs) -> None:
+        options = [(probe, possible_winners(self.tableaux.marks, rows, probe.conditions)) for probe in self._probes]
+        branches = [(probe, winner, winners) for probe, winners in options for winner in winners.tolist()]
+        self._size *= len(branches) / len(self._probes)
+        if self._size > 1.5 * self.limit:  # nearer the limit than the estimate is sure, the listing itself decides
+            raise _too_large(self.tableaux, f"about {float(f'{self._size:.2g}'):,.0f}", tableau + 1, self.limit)
+        sample = self._rng.permutation(len(branches))[: min(_PROBES, _PROBED_ROWS // len(rows) + 1)]
+        self._probes = [_extended(self.tableaux, *branches[at]) for at in sample]
 
 
-def _extended(tableaux: Tableaux, partial: _Partial, winner: int, possible: list[int]) -> _Partial:
+def _extended(tableaux: Tableaux, partial: _Partial, winner: int, possible: Longs) -> _Partial:
     """A candidate that beats the other possible winners beats all, so the rest add no conditions."""
     conditions = partial.conditions
-    if rivals := [row for row in possible if row != winner]:
-        conditions = np.concatenate([conditions, conditions_of(tableaux.marks, winner, np.array(rivals))])
+    if len(possible) > 1:
+        conditions = np.concatenate([conditions, conditions_of(tableaux.marks, winner, possible[possible != winner])])
     return _Partial((*partial.winners, winner), conditions)
 
 

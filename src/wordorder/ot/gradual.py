@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 from numpy.random import Generator
 
 from wordorder.errors import InputError
-from wordorder.kernels import Floats, Longs
-from wordorder.ot.compiling import NOUGHT, lean_kernel
+from wordorder.kernels import NOUGHT, Floats, Longs, lean_kernel
 from wordorder.ot.evaluation import Evaluator, draw, optimise, optimise_among, pick
-from wordorder.ot.grammar import RANKING, SOFTMAX, CurvePoint
+from wordorder.ot.grammar import HIGHEST_EXPONENT, RANKING, SOFTMAX, CurvePoint
 from wordorder.ot.schedule import Schedule
 from wordorder.ot.updates import step_size, update
 
 RIP, SAMPLED, STRING, RRIP, EIP = range(5)
 PARSINGS = {"rip": RIP, "sampled": SAMPLED, "string": STRING, "rrip": RRIP, "eip": EIP}
-USUAL_SAMPLES = {"sampled": 5, "eip": 1000}
+USUAL_SAMPLES = {"sampled": 5, "eip": 100}
 
 
 class Lesson(NamedTuple):
@@ -43,21 +43,22 @@ class Lesson(NamedTuple):
 
 def run(
     evaluator: Evaluator, lesson: Lesson, initial: Floats, schedule: Schedule, rng: Generator
-) -> tuple[CurvePoint, ...]:
-    """The learning curve of one run."""
+) -> Iterator[CurvePoint]:
+    """The learning curve of one run, point by point."""
     values = initial.copy()
     _keep_fixed(values, lesson.fixed, lesson.gap, schedule.plasticity)
     cumulative = np.cumsum(lesson.frequencies)
     targets = np.zeros(max(lesson.samples, len(lesson.parses)), np.int64)
     room = targets, evaluator.order.copy(), values.copy(), values.copy()
-    curve = [CurvePoint(0, tuple(values.tolist()))]
+    done = 0
+    yield CurvePoint(done, tuple(values.tolist()))
     for steps, plasticity in schedule.stretches():
         data = np.searchsorted(cumulative[:-1], rng.random(steps) * cumulative[-1], side="right")
         errors = _learn(evaluator, lesson, data, values, float(plasticity), rng, room)
-        if not np.all(np.isfinite(np.exp(np.minimum(values, 710)) if evaluator.exponential else values)):
+        if not np.all(np.isfinite(values)) or (evaluator.exponential and values.max() > HIGHEST_EXPONENT):
             raise InputError("the values grew past what a number can hold", "Lower the plasticity or the leak.")
-        curve.append(CurvePoint(curve[-1].step + steps, tuple(values.tolist()), plasticity, errors / steps))
-    return tuple(curve)
+        done += steps
+        yield CurvePoint(done, tuple(values.tolist()), plasticity, errors / steps)
 
 
 @lean_kernel
@@ -90,7 +91,7 @@ def _learn(
             order[place] = evaluator.order[place]
         if found == 0 or lesson.parsing == STRING or lesson.parsing == EIP:
             found = _find_targets(evaluator, lesson, datum, tableau, values, rng, targets)
-        if found == 0 or _holds(targets, NOUGHT, found, winner):
+        if _holds(targets, NOUGHT, found, winner):
             continue
         for constraint in range(len(values)):
             before[constraint], worst[constraint] = values[constraint], -np.inf
@@ -128,7 +129,10 @@ def _parse_first(
 def _find_targets(
     evaluator: Evaluator, lesson: Lesson, datum: int, tableau: int, values: Floats, rng: Generator, targets: Longs
 ) -> int:
-    """Fill `targets` after an error, and give their number."""
+    """Fill `targets` after an error, and give their number.
+
+    Where no production gives the form, Praat's eip learns nothing from it. Here the best parse stands in.
+    """
     first, last = lesson.starts[datum], lesson.starts[datum + 1]
     while lesson.parse_tableaux[first] != tableau:
         first += 1
@@ -139,15 +143,16 @@ def _find_targets(
             targets[index] = lesson.parses[first + index]
         return int(last - first)
     # A parse under plain MaxEnt is already drawn as production would draw it.
-    producing = lesson.parsing == EIP and (evaluator.decision != SOFTMAX or evaluator.noise > 0)
-    for _ in range(lesson.samples if producing else 1):
-        if lesson.parsing != RIP:
+    if lesson.parsing == EIP and (evaluator.decision != SOFTMAX or evaluator.noise > 0):
+        for _ in range(lesson.samples):
             draw(evaluator, values, rng)
-        count = optimise(evaluator, tableau) if producing else optimise_among(evaluator, lesson.parses, first, last)
-        targets[0] = pick(evaluator, count, rng)
-        if _holds(lesson.parses, first, last, targets[0]):
-            return 1
-    return 0
+            targets[0] = pick(evaluator, optimise(evaluator, tableau), rng)
+            if _holds(lesson.parses, first, last, targets[0]):
+                return 1
+    if lesson.parsing != RIP:
+        draw(evaluator, values, rng)
+    targets[0] = pick(evaluator, optimise_among(evaluator, lesson.parses, first, last), rng)
+    return 1
 
 
 @lean_kernel

@@ -5,7 +5,7 @@ from __future__ import annotations
 import math
 import statistics
 from collections.abc import Collection, Sequence
-from typing import NamedTuple, Self
+from typing import Any, NamedTuple, Self, cast
 
 import msgspec
 from msgspec.structs import replace
@@ -44,6 +44,8 @@ MODELS = {
     "exponential-hg": Model("Exponential HG", "Noisy Exponential HG", HARMONY, exponential=True),
     "exponential-maxent": Model("Exponential MaxEnt", "Noisy Exponential MaxEnt", SOFTMAX, exponential=True),
 }
+
+HIGHEST_EXPONENT = 600.0  # leaves room for noise and marks below the largest floating-point number
 
 _STRATUM_DISTANCE = 20.0  # so far apart that the usual noise never swaps two strata
 
@@ -117,12 +119,20 @@ class Grammar(msgspec.Struct, Printable, frozen=True):
         file = storage.GrammarFile(path)
         if file.kind != KIND:
             raise InputError("this grammar is not one of tableaux", "Give one from `wordorder ot learn`.", path)
-        return file.decode(cls)
+        record = file.decode(cast(Any, dict[str, Any]))
+        try:
+            return msgspec.convert(record | {"values": [record["values"][name] for name in record["constraints"]]}, cls)
+        except (ValueError, LookupError, TypeError) as error:
+            raise file.damaged(f"its constraints or values make no sense: {error}") from error
 
     def save(self, path: PathLike) -> None:
         """Store the grammar with its learning curve."""
         with writing(path) as stream:
-            stream.write(storage.encode(KIND, self))
+            stream.write(storage.encode(KIND, cast(Any, self.record())))
+
+    def record(self) -> dict[str, Any]:
+        """The grammar as plain values, as it is stored. There `values` goes from each name to its value."""
+        return dict(msgspec.to_builtins(self), values=dict(zip(self.constraints, self.values, strict=True)))
 
     @property
     def title(self) -> str:

@@ -3,11 +3,8 @@
 from __future__ import annotations
 
 import math
-import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
-from functools import partial
 from graphlib import CycleError, TopologicalSorter
 from inspect import signature
 from typing import Any
@@ -23,15 +20,15 @@ from wordorder.ot.evaluation import Evaluator
 from wordorder.ot.fitting import fit_weights, prior_penalty
 from wordorder.ot.grammar import MODELS, SOFTMAX, CurvePoint, Grammar, chosen
 from wordorder.ot.maxent import likelihood
+from wordorder.ot.runs import Curve, best_run
 from wordorder.ot.schedule import Schedule
 from wordorder.ot.tableaux import Tableaux
 from wordorder.ot.updates import RULES
-from wordorder.progress import note, track
+from wordorder.progress import note
 from wordorder.tables import counted
 
 Values = float | Mapping[str, float] | Grammar
 Pairs = Iterable[tuple[str, str]]
-Curve = tuple[CurvePoint, ...]
 
 RESTARTS = 10
 MOST_SAMPLES = 1_000_000
@@ -86,13 +83,13 @@ def gla(
     start = replace(start, pooled=pooled, fixed=_named(tableaux, pairs), settings=settings)
     evaluator = Evaluator.of(tableaux, start)
 
-    def one_run(_: int, rng: Generator) -> Curve:
+    def one_run(_: int, rng: Generator) -> Iterator[CurvePoint]:
         return gradual.run(evaluator.for_another_thread(), lesson, np.array(start.values), schedule, rng)
 
     def late_errors(curve: Curve) -> float:
         return sum(point.error_rate or 0 for point in curve[len(curve) * 3 // 4 :])
 
-    return _best_run(start, one_run, late_errors, runs, seed)
+    return best_run(start, one_run, late_errors, runs, seed)
 
 
 def edcd(
@@ -176,8 +173,8 @@ def maxent(
 
     def one_run(run: int, rng: Generator) -> Curve:
         start = first + (run > 0) * rng.uniform(0, 10, count)
-        fit = partial(fit_weights, negative=negative, fixed=pairs, iterations=steps)
-        curve = fit(scaled_likelihood, start, means, deviations / math.sqrt(scale))
+        prior = means, deviations / math.sqrt(scale)
+        curve = fit_weights(scaled_likelihood, start, *prior, negative=negative, fixed=pairs, iterations=steps)
         return tuple(replace(point, log_likelihood=(point.log_likelihood or 0) / scale) for point in curve)
 
     def loss(curve: Curve) -> float:
@@ -189,7 +186,7 @@ def maxent(
             settings[name] = float(prior[0]) if len(set(prior)) == 1 else " ".join(f"{value:g}" for value in prior)
     grammar = Grammar(tableaux.constraints, (0.0,) * count, "maxent", 0.0, fixed=_named(tableaux, pairs))
     runs = (RESTARTS if hidden else 1) if runs is None else runs
-    return _best_run(replace(grammar, settings=settings), one_run, loss, runs, seed)
+    return best_run(replace(grammar, settings=settings), one_run, loss, runs, seed)
 
 
 LEARNERS: dict[str, Callable[..., Grammar]] = {"gla": gla, "maxent": maxent, "rcd": rcd, "edcd": edcd}
@@ -252,25 +249,3 @@ def _by_column(tableaux: Tableaux, given: Values | None, otherwise: Floats) -> F
     for name, value in given.items():
         values[tableaux.column(name)] = value
     return values
-
-
-def _best_run(
-    grammar: Grammar, one_run: Callable[[int, Generator], Curve], loss: Callable[[Curve], float], runs: int, seed: int
-) -> Grammar:
-    """The grammar at the end of the run with the least loss. A run's randomness depends on its number and the seed."""
-    if runs < 1 or seed < 0:
-        raise InputError("there must be at least one run, and the seed cannot be negative")
-
-    def seeded(run: int) -> Curve:
-        return one_run(run, np.random.default_rng([seed, run]))
-
-    if runs == 1:
-        curves = [seeded(0)]
-    else:
-        pool = ThreadPoolExecutor(os.cpu_count())
-        try:
-            curves = list(track(pool.map(seeded, range(runs)), "Learning", runs))
-        finally:
-            pool.shutdown(wait=False, cancel_futures=True)
-    best = min(curves, key=loss)
-    return replace(grammar, values=best[-1].values, curve=best, runs=tuple(curve[-1] for curve in curves))

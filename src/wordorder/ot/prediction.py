@@ -14,7 +14,7 @@ from wordorder.errors import InputError
 from wordorder.kernels import Floats, Longs
 from wordorder.ot import maxent
 from wordorder.ot.evaluation import Evaluator, tally
-from wordorder.ot.grammar import MODELS, RANKING, Grammar
+from wordorder.ot.grammar import HIGHEST_EXPONENT, MODELS, RANKING, Grammar
 from wordorder.ot.tableaux import Tableaux, plain
 from wordorder.tables import Cell, Printable, Table
 
@@ -135,7 +135,7 @@ def chances(grammar: Grammar, tableaux: Tableaux, parses: Longs, trials: int | N
     trials = usual_trials(tableaux) if trials is None else trials
     if trials < 1 or seed < 0:
         raise InputError("there must be at least one trial, and the seed cannot be negative")
-    if MODELS[grammar.model].exponential and max(grammar.values) + 8 * grammar.noise > 690:
+    if MODELS[grammar.model].exponential and max(grammar.values) > HIGHEST_EXPONENT:
         raise InputError("a value is too high for an exponential model", "Lower all values by the same amount.")
     evaluator, shares = Evaluator.of(tableaux, grammar), np.zeros(len(tableaux.candidates))
     listed = _all_rankings(grammar, min(trials, _MOST_RANKINGS_LISTED))

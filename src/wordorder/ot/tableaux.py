@@ -15,7 +15,7 @@ from wordorder.errors import InputError
 from wordorder.kernels import Floats, Longs
 from wordorder.ot.grammar import Grammar, chosen
 from wordorder.ot.updates import Marks
-from wordorder.tables import Printable, Table, counted
+from wordorder.tables import ROWS_AT_A_GLANCE, Printable, Table, counted
 
 MOST_CONSTRAINTS = 5_000
 MOST_MARKS = 500_000_000
@@ -237,22 +237,24 @@ class Tableaux(Printable):
             grammar=self.grammar and self.grammar.restricted(names),
         )
 
-    def row_inputs(self) -> list[str]:
-        """The input of each row."""
-        return [label for tableau, label in enumerate(self.inputs) for _ in self.rows(tableau)]
-
     def row_frequencies(self) -> Floats:
         """For each row, the frequency of the data that it is a parse of."""
         weights = np.repeat(self.data.frequencies, np.diff(self.data.starts))
         return np.bincount(self.data.parses, weights, len(self.candidates)).astype(np.float64)
 
     def tables(self) -> Sequence[Table]:
+        return [self._table(len(self.candidates))]
+
+    def at_a_glance(self) -> Sequence[Table]:
+        return [self._table(ROWS_AT_A_GLANCE).shortened(len(self.candidates))]
+
+    def _table(self, length: int) -> Table:
         sizes = counted(len(self), "tableau", "tableaux"), counted(len(self.candidates), "candidate")
-        labels = {"input": self.row_inputs(), "output": self.forms}
-        labels |= {} if self.overt is None else {"hidden": self.candidates}
-        columns = zip(*labels.values(), plain(self.row_frequencies()), plain(self.marks), strict=True)
+        labels = {"input": [label for tableau, label in enumerate(self.inputs) for _ in self.rows(tableau)]}
+        labels |= {"output": list(self.forms)} | ({} if self.overt is None else {"hidden": list(self.candidates)})
+        columns = zip(*labels.values(), plain(self.row_frequencies()), plain(self.marks[:length]), strict=False)
         rows = [(*cells, *marks) for *cells, marks in columns]
-        return [Table(", ".join(sizes), [*labels, "frequency", *self.constraints], rows)]
+        return Table(", ".join(sizes), [*labels, "frequency", *self.constraints], rows)
 
 
 def check_constraints(names: Sequence[str]) -> None:

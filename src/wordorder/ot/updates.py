@@ -8,8 +8,7 @@ import numpy as np
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from wordorder.kernels import Floats, Longs
-from wordorder.ot.compiling import lean_kernel
+from wordorder.kernels import Floats, Longs, lean_kernel
 
 Marks = NDArray[Any]
 

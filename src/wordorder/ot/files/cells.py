@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from itertools import chain, islice
@@ -21,6 +22,7 @@ _DECIMAL = re.compile(r"[-+]?(\d+\.?\d*|\.\d+)([eE][-+]?\d+)?")
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}([,.'’\s])\d{3}(?:\1\d{3})*(?:(?!\1)[.,]\d+)?")
 _THOUSANDS_OR_DECIMALS = re.compile(r"[-+]?[1-9]\d{0,2}([,.])\d{3}")
 _STARS = re.compile(r"\*+!?\**")
+_AMBIGUOUS = "could have a thousands separator or decimals"
 _WORDS = {"": 0.0, "true": 1.0, "false": 0.0}
 
 
@@ -34,7 +36,7 @@ def number(text: str, comma_locale: bool = False) -> float:
     digits, slash, divisor = text.removesuffix("!").removesuffix("%").rstrip().partition("/")
     if doubtful := _THOUSANDS_OR_DECIMALS.fullmatch(digits):
         if doubtful[1] == "," or comma_locale:
-            raise ValueError("could have a thousands separator or decimals")
+            raise ValueError(_AMBIGUOUS)
     elif grouped := _GROUPED.fullmatch(digits):
         digits = digits.replace(grouped[1], "")
     digits = digits.replace(",", ".")
@@ -55,9 +57,14 @@ def is_number(text: str) -> bool:
     return True
 
 
+def composed(text: str) -> str:
+    """The text with each accent joined to its letter, as the same word can be encoded either way."""
+    return unicodedata.normalize("NFC", text)
+
+
 def label(cell: str) -> str:
     """A cell's text, without the apostrophe that keeps a spreadsheet from running it."""
-    cell = cell.strip()
+    cell = composed(cell.strip())
     return cell[1:] if cell.startswith("'") and as_spreadsheet_text(cell[1:]) == cell else cell
 
 
@@ -72,6 +79,7 @@ class Sheet:
 
     def __post_init__(self) -> None:
         self._numbers: dict[str, float] = {}
+        self._frequency_lines: dict[str, int] = {}
         if not self.top:
             raise self.error("there is nothing in it", "Give a table with a header and some rows.")
 
@@ -123,7 +131,16 @@ class Sheet:
         [value] = self.numbers([cell], "frequency", line)
         if value < 0:
             raise self.error(f"the frequency {cell.strip()} is negative", "Give a count or a share.", line)
+        self._frequency_lines.setdefault(cell.strip(), line)
         return value
+
+    def check_frequencies(self) -> None:
+        """Among frequencies that are otherwise whole counts, 1.300 may well be thirteen hundred."""
+        dotted = [cell for cell in self._frequency_lines if "." in cell]
+        has_counts = any(cell.isdecimal() and number(cell) > 1 for cell in self._frequency_lines)
+        if dotted and has_counts and all(map(_THOUSANDS_OR_DECIMALS.fullmatch, dotted)):
+            cause = f"the frequency {dotted[0]!r} {_AMBIGUOUS}"
+            raise self.error(cause, "Leave out the point, or add a fourth decimal.", self._frequency_lines[dotted[0]])
 
     def fitted(self, row: Row, width: int) -> list[str]:
         """A row's cells, filled up or cut to the width of the header. Nothing may be cut off."""
@@ -150,7 +167,7 @@ def _splitting(delimiter: str, lines: list[str]) -> tuple[int, int]:
 
 
 def _is_comment(cells: list[str]) -> bool:
-    return cells[0].startswith("# ") and not any(cell.strip() and is_number(cell) for cell in cells[1:])
+    return cells[0].startswith(("# ", "```")) and not any(cell.strip() and is_number(cell) for cell in cells[1:])
 
 
 def _rows(lines: list[str], delimiter: str, file: PathLike | None) -> Iterator[Row]:

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import difflib
-import unicodedata
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
 
 from wordorder.errors import InputError
+from wordorder.ot.files.cells import composed
 from wordorder.ot.tableaux import Tableaux
 from wordorder.output import PathLike
 from wordorder.tables import Printable, Table, counted
@@ -70,14 +70,14 @@ class Finder:
 
     def tableaux_of(self, source: str) -> list[int]:
         """The tableaux of an input."""
-        if (found := self._by_input.get(_composed(source))) is None:
+        if (found := self._by_input.get(composed(source))) is None:
             raise InputError(f"no tableau has the input '{source}'", _nearest(source, self._tableaux.inputs))
         return found
 
     def split(self, text: str) -> tuple[str | None, str]:
         """The input and form in a label of Praat's output distributions, or else no input and the label."""
         source, arrow, form = text.partition(ARROW)
-        return (source, form) if arrow and _composed(source) in self._by_input else (None, text)
+        return (source, form) if arrow and composed(source) in self._by_input else (None, text)
 
     def parses(self, form: str, source: str | None = None) -> list[int]:
         """The candidates with this label or overt form; failing that, those whose label holds it, as in Praat.
@@ -85,7 +85,7 @@ class Finder:
         Where the input is known, only a form in brackets is looked for inside labels, lest a typo find a candidate.
         """
         rows: Sequence[int] = range(len(self._tableaux.candidates))
-        key = _composed(form)
+        key = composed(form)
         if source is None and key in self._everywhere:
             return self._everywhere[key]
         for tableau in [] if source is None else self.tableaux_of(source):
@@ -111,14 +111,10 @@ class Finder:
         return by_label if overt is None else by_label | _places(overt[rows.start : rows.stop], rows.start)
 
 
-def _composed(text: str) -> str:
-    return unicodedata.normalize("NFC", text)
-
-
 def _places(labels: Sequence[str], first: int = 0) -> dict[str, list[int]]:
     places: dict[str, list[int]] = {}
     for place, text in enumerate(labels, first):
-        places.setdefault(text if text.isascii() else _composed(text), []).append(place)
+        places.setdefault(composed(text), []).append(place)
     return places
 
 

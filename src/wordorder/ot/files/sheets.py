@@ -2,44 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import accumulate, chain
 from operator import itemgetter
-from typing import NamedTuple
 
 import numpy as np
 
 from wordorder.errors import InputError
-from wordorder.ot.files.cells import Row, Sheet, filled_width, is_number, label
+from wordorder.ot.files.cells import Sheet, label
+from wordorder.ot.files.header import LAYOUT, Header, content_rows, find_header
 from wordorder.ot.files.observations import Observation, Observations
 from wordorder.ot.tableaux import MOST_MARKS, Data, Tableaux, check_constraints, compact
 from wordorder.ot.updates import Marks
-from wordorder.progress import note
 
-_ROLES = {
-    "input": ("input", "inputs", "ur", "underlying form"),
-    "output": ("output", "outputs", "candidate", "candidates", "sr", "surface form", "overt", "form"),
-    "hidden": ("hidden", "hr"),
-    "frequency": ("frequency", "frequencies", "freq", "count", "counts", "tokens", "probability", "p", "winner"),
-}
 _MARKS_AT_A_TIME = 1 << 18
 _NAMESAKES_COMPARED = 100
-_LAYOUT = "Tableaux have a header row and the columns input, output, frequency, then one for each constraint."
-
-
-class _Header(NamedTuple):
-    """Which column holds what. `first_row` is the place of the first row of content in the sheet's `top`."""
-
-    cells: list[str]
-    roles: dict[str, int]
-    columns: list[int]
-    short_names: tuple[str, ...]
-    is_otsoft: bool
-    first_row: int
-
-    def cell(self, cells: list[str], role: str) -> str:
-        return cells[self.roles[role]] if role in self.roles else ""
+_NO_CANDIDATE = "this row has no candidate", "Name its output, or remove the row."
 
 
 @dataclass
@@ -55,85 +33,17 @@ class _Tableau:
 
 def read_sheet(sheet: Sheet, pool_repeats: bool = False) -> Tableaux | Observations:
     """The tableaux in a table, or its data if it has no constraints."""
-    header = _header(sheet)
+    header = find_header(sheet)
     if header.columns:
         return _TableauxReader(sheet, header, pool_repeats).read()
     items: list[Observation] = []
-    for line, cells in _content(sheet, header):
+    for line, cells in content_rows(sheet, header):
         source = label(header.cell(cells, "input")) or (items[-1].input if items else None)
         frequency = sheet.frequency(header.cell(cells, "frequency"), line) if "frequency" in header.roles else 1.0
-        items.append(Observation(source, label(header.cell(cells, "output")), frequency, line))
+        if not (form := label(header.cell(cells, "output"))):
+            raise sheet.error(*_NO_CANDIDATE, line)
+        items.append(Observation(source, form, frequency, line))
     return Observations(items, sheet.file)
-
-
-def _roles(cells: list[str]) -> dict[str, int]:
-    """The columns that have the usual names. Far to the right, a name like P is a constraint's."""
-    roles: dict[str, int] = {}
-    for column, cell in enumerate(cells):
-        name = cell.strip().lower()
-        for role, names in _ROLES.items():
-            if name == role or (name in names and column <= roles.get("input", 0) + 3):
-                roles.setdefault(role, column)
-    return roles
-
-
-def _header(sheet: Sheet) -> _Header:
-    """The first row that names its columns or is as wide as tableaux are. Rows above it are titles."""
-    widths = [filled_width(cells) for _, cells in sheet.top]
-    margin = min(next(at for at, cell in enumerate(cells) if cell.strip()) for _, cells in sheet.top)
-    for place in range(len(sheet.top)):
-        line, cells = sheet.top[place]
-        cells, roles = [label(cell) for cell in cells[: widths[place]]], _roles(cells)
-        named = "output" in roles and ("input" in roles or len(roles) == len(cells) - margin)
-        if named or widths[place] > margin + 3:
-            break
-    else:
-        raise sheet.error("this is no file of tableaux or data that wordorder knows", _LAYOUT)
-    if not named:
-        roles = {"input": margin, "output": margin + 1, "frequency": margin + 2}
-    others = [column for column in range(min(roles.values()), len(cells)) if column not in roles.values()]
-    if "frequency" not in roles and others:
-        roles["frequency"] = others.pop(0)
-    if stray := [cell for cell in cells[: min(roles.values())] if cell]:
-        raise sheet.error(f"the column {stray[0]!r} stands before the input", f"Remove or move it. {_LAYOUT}", line)
-    if others and all(is_number(cells[column]) for column in [*others, roles["frequency"]]):
-        raise sheet.error("the constraints have no names", _LAYOUT, line)
-    if others and "input" not in roles:
-        raise sheet.error("there is no column of inputs", _LAYOUT, line)
-    short = _short_names(sheet, place + 1, roles, {column: cells[column] for column in others})
-    is_otsoft = bool(short) or not any(cells[column] for column in roles.values())
-    if not is_otsoft and "frequency" in roles and cells[roles["frequency"]].lower() not in _ROLES["frequency"]:
-        note(f"{sheet.file}: the column {cells[roles['frequency']]!r} is read as the frequency, by its position.")
-    return _Header(cells, roles, others, short, is_otsoft, place + 1 + bool(short))
-
-
-def _short_names(sheet: Sheet, place: int, roles: dict[str, int], names: dict[int, str]) -> tuple[str, ...]:
-    """OTSoft's optional second row."""
-    if place == len(sheet.top) or not names or "hidden" in roles:
-        return ()
-    cells = sheet.fitted(sheet.top[place], max(*names, *roles.values()) + 1)
-    if cells[roles["output"]].strip() and any(is_number(cells[column]) for column in [*names, roles["frequency"]]):
-        return ()
-    if all(is_number(cells[column]) for column in names):
-        return ()
-    return tuple(label(cells[column]) or name for column, name in names.items())
-
-
-def _content(sheet: Sheet, header: _Header) -> Iterator[Row]:
-    """The rows under the header, at its width. Repeated headers and OT-Help's settings at the end are passed over."""
-    width = len(header.cells)
-    headers = [cells for _, cells in sheet.top[header.first_row - 1 - bool(header.short_names) : header.first_row]]
-    short_line, has_blanks = 0, header.is_otsoft or "hidden" in header.roles
-    for line, cells in sheet.rows(header.first_row):
-        if cells[0].strip().lower() == "[end of tableaux]":
-            break
-        if cells not in headers:
-            has_blanks = has_blanks or "" in cells[2:width]
-            short_line = short_line or (line if len(cells) < width else 0)
-            yield line, cells if len(cells) == width else sheet.fitted((line, cells), width)
-    if short_line and not has_blanks:
-        remedy = f"Give it all {width} cells, with 0 where there is no mark."
-        raise sheet.error("this row is shorter than the others, and any cell could be missing", remedy, short_line)
 
 
 class _TableauxReader:
@@ -144,7 +54,7 @@ class _TableauxReader:
     of one input are one tableau and each counts as a candidate, as in maxent.ot.
     """
 
-    def __init__(self, sheet: Sheet, header: _Header, pool_repeats: bool) -> None:
+    def __init__(self, sheet: Sheet, header: Header, pool_repeats: bool) -> None:
         self.sheet, self.header, self.pool_repeats = sheet, header, pool_repeats
         self.is_hidden = "hidden" in header.roles
         self.tableaux: list[_Tableau] = []
@@ -161,10 +71,9 @@ class _TableauxReader:
         try:
             check_constraints(names)
         except InputError as error:
-            line = sheet.top[header.first_row - 1 - bool(header.short_names)][0]
-            raise sheet.error(error.cause, error.remedy, line) from None
+            raise sheet.error(error.cause, error.remedy, sheet.top[header.place][0]) from None
         tableau, form, previous, marks_of = None, "", "", itemgetter(*header.columns, 0)
-        for line, cells in _content(sheet, header):
+        for line, cells in content_rows(sheet, header):
             source, output, hidden = (label(header.cell(cells, role)) for role in ("input", "output", "hidden"))
             if source:
                 tableau, form = self._tableau_for(source, output, source == previous, line), ""
@@ -173,7 +82,7 @@ class _TableauxReader:
             previous, form = source, output or (form if hidden else "")
             frequency, marks = header.cell(cells, "frequency"), list(marks_of(cells)[:-1])
             if not form and any(map(str.strip, [frequency, hidden, *marks])):
-                raise sheet.error("this row has no candidate", "Name its output, or remove the row.", line)
+                raise sheet.error(*_NO_CANDIDATE, line)
             if self.is_hidden and output:
                 self._count_form(tableau, form, frequency, line)
             if hidden or (output and not self.is_hidden) or any(map(str.strip, marks)):
@@ -218,7 +127,7 @@ class _TableauxReader:
 
     def _finished(self, names: tuple[str, ...]) -> Tableaux:
         if not self.tableaux:
-            raise self.sheet.error("there are no candidates under the header", _LAYOUT)
+            raise self.sheet.error("there are no candidates under the header", LAYOUT)
         for tableau in self.tableaux:
             if not tableau.rows:
                 remedy = "Give it some, or remove the row."

@@ -6,9 +6,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordorder.errors import InputError
-from wordorder.kernels import Longs
-from wordorder.ot.compiling import lean_kernel
-from wordorder.ot.files.cells import number
+from wordorder.kernels import Longs, lean_kernel
+from wordorder.ot.files.cells import composed, number
 from wordorder.ot.tableaux import compact
 from wordorder.ot.updates import Marks
 from wordorder.output import PathLike
@@ -108,7 +107,7 @@ class Tokens:
 
 
 def _unquoted(token: bytes) -> str:
-    return token[1:-1].decode().replace('""', '"')
+    return composed(token[1:-1].decode().replace('""', '"'))
 
 
 @lean_kernel

@@ -1,0 +1,105 @@
+"""The header of a table of tableaux or data: where it is, and which column holds what."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from wordorder.ot.files.cells import Row, Sheet, filled_width, is_number, label
+from wordorder.progress import note
+
+_ROLES = {
+    "input": ("input", "inputs", "ur", "underlying form"),
+    "output": ("output", "outputs", "candidate", "candidates", "sr", "surface form", "overt", "form"),
+    "hidden": ("hidden", "hr"),
+    "frequency": ("frequency", "frequencies", "freq", "count", "counts", "tokens", "probability", "p", "winner"),
+}
+LAYOUT = "Tableaux have a header row and the columns input, output, frequency, then one for each constraint."
+
+
+class Header(NamedTuple):
+    """Which column holds what. `place` is the header's own in the sheet's `top`."""
+
+    cells: list[str]
+    roles: dict[str, int]
+    columns: list[int]
+    short_names: tuple[str, ...]
+    is_otsoft: bool
+    place: int
+
+    def cell(self, cells: list[str], role: str) -> str:
+        return cells[self.roles[role]] if role in self.roles else ""
+
+
+def _roles(cells: list[str]) -> dict[str, int]:
+    """The columns that have the usual names. Far to the right, a name like P is a constraint's."""
+    roles: dict[str, int] = {}
+    for column, cell in enumerate(cells):
+        name = cell.strip().lower()
+        for role, names in _ROLES.items():
+            if name == role or (name in names and column <= roles.get("input", 0) + 3):
+                roles.setdefault(role, column)
+    return roles
+
+
+def find_header(sheet: Sheet) -> Header:
+    """The first row that names its columns or is as wide as tableaux are. Rows above it are titles."""
+    widths = [filled_width(cells) for _, cells in sheet.top]
+    margin = min(next(at for at, cell in enumerate(cells) if cell.strip()) for _, cells in sheet.top)
+    for place in range(len(sheet.top)):
+        line, cells = sheet.top[place]
+        cells, roles = [label(cell) for cell in cells[: widths[place]]], _roles(cells)
+        named = "output" in roles and ("input" in roles or len(roles) == len(cells) - margin)
+        if named or widths[place] > margin + 3:
+            break
+    else:
+        raise sheet.error("this is no file of tableaux or data that wordorder knows", LAYOUT)
+    if not named:
+        by_name, roles = roles, {"input": margin, "output": margin + 1, "frequency": margin + 2}
+        for role in by_name.keys() & roles.keys():
+            if by_name[role] != roles[role] and by_name[role] < margin + 3:
+                raise sheet.error("a column is missing or out of place", LAYOUT, line)
+    others = [column for column in range(min(roles.values()), len(cells)) if column not in roles.values()]
+    if "frequency" not in roles and others:
+        roles["frequency"] = others.pop(0)
+    if stray := [cell for cell in cells[: min(roles.values())] if cell]:
+        raise sheet.error(f"the column {stray[0]!r} stands before the input", f"Remove or move it. {LAYOUT}", line)
+    if others and all(is_number(cells[column]) for column in [*others, roles["frequency"]]):
+        raise sheet.error("the constraints have no names", LAYOUT, line)
+    if others and "input" not in roles:
+        raise sheet.error("there is no column of inputs", LAYOUT, line)
+    short = _short_names(sheet, place + 1, roles, {column: cells[column] for column in others})
+    is_otsoft = bool(short) or not any(cells[column] for column in roles.values())
+    if not is_otsoft and "frequency" in roles and cells[roles["frequency"]].lower() not in _ROLES["frequency"]:
+        note(f"{sheet.file}: the column {cells[roles['frequency']]!r} is read as the frequency, by its position.")
+    return Header(cells, roles, others, short, is_otsoft, place)
+
+
+def _short_names(sheet: Sheet, place: int, roles: dict[str, int], names: dict[int, str]) -> tuple[str, ...]:
+    """OTSoft's optional second row."""
+    if place == len(sheet.top) or not names or "hidden" in roles:
+        return ()
+    cells = sheet.fitted(sheet.top[place], max(*names, *roles.values()) + 1)
+    if cells[roles["output"]].strip() and any(is_number(cells[column]) for column in [*names, roles["frequency"]]):
+        return ()
+    if all(is_number(cells[column]) for column in names):
+        return ()
+    return tuple(label(cells[column]) or name for column, name in names.items())
+
+
+def content_rows(sheet: Sheet, header: Header) -> Iterator[Row]:
+    """The rows under the header, at its width. Repeated headers and OT-Help's settings at the end are passed over."""
+    width, first = len(header.cells), header.place + 1 + bool(header.short_names)
+    headers = [cells for _, cells in sheet.top[header.place : first]]
+    short_line, has_blanks = 0, header.is_otsoft or "hidden" in header.roles
+    for line, cells in sheet.rows(first):
+        if cells[0].strip().lower() == "[end of tableaux]":
+            break
+        if cells not in headers:
+            has_blanks = has_blanks or "" in cells[2:width]
+            short_line = short_line or (line if len(cells) < width else 0)
+            yield line, cells if len(cells) == width else sheet.fitted((line, cells), width)
+    sheet.check_frequencies()
+    if short_line and not has_blanks:
+        remedy = f"Give it all {width} cells, with 0 where there is no mark."
+        raise sheet.error("this row is shorter than the others, and any cell could be missing", remedy, short_line)
