@@ -1,0 +1,191 @@
+"""The traits of an arc from a word to a head, be it the annotated head or another, given the rest of the tree."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+
+from wordorder.auditing.fingerprints import checksum, hashed
+from wordorder.kernels import Flags, Ints, Longs, kernel, lean_kernel
+from wordorder.treebank.ancestry import over_subtrees
+from wordorder.treebank.roles import has_role, lemma, part_of_speech
+from wordorder.treebank.table import Treebank
+
+REACH = 20  # how many words away another head is looked for
+DISTANCES = (1, 2, 3, 4, 6, 10, 16)
+MOST_SISTERS = 12
+MOST_ITEMS = 10
+
+# A head's traits must not betray which words hang below it, so it has only the first of a word's.
+_OF_EITHER = ("pos", "xpos", "lemma", "feats", "ending", "relation", "previous", "next")
+OF_WORD = (*_OF_EITHER, "marker", "children", "opening", "before_phrase", "after_phrase", "length", "nothing")
+_OF_PATH = ("side", "distance", "crossing", "rivals", "marks", "gap", "same_pos", "clash", "above", "above_side")
+_OF_SISTERS = ("inner", "outer", "head_marker", "twins")
+TRAITS = (*OF_WORD, *(f"head_{name}" for name in _OF_EITHER), *_OF_PATH, *_OF_SISTERS)
+
+POS, RELATION, _LEMMA = map(OF_WORD.index, ("pos", "relation", "lemma"))
+_HEAD, _PATH, _SISTERS = map(TRAITS.index, ("head_pos", _OF_PATH[0], _OF_SISTERS[0]))
+
+
+class Arcs(NamedTuple):
+    """All words of some trees, by their rows. One more row, the last, stands for the head of every root.
+
+    Attributes:
+        traits: [word, trait of `OF_WORD`]: a checksum of its value, or 0 for none.
+        items: [word]: its FEATS items, the key's checksum in the upper half, and then zeros.
+        first, last: the ends of each word's sentence.
+        left, right: the ends of each word's phrase.
+        children: word w's dependents, in order and without punctuation, lie from `child_starts[w]` on.
+    """
+
+    traits: Longs
+    items: Longs
+    parent: Ints
+    first: Ints
+    last: Ints
+    left: Ints
+    right: Ints
+    child_starts: Ints
+    children: Ints
+    is_mark: Flags
+    is_marker: Flags
+
+
+def arcs_of(treebank: Treebank) -> Arcs:
+    """What is needed to describe any arc within the treebank's sentences."""
+    words, scheme, size = treebank.words, treebank.scheme, treebank.words.height
+    rows, heads, sentence = np.arange(size), words["head"].to_numpy(), words["sentence"].to_numpy()
+    first, last = treebank.starts[sentence], treebank.starts[sentence + 1] - 1
+    parent = np.append(np.where(heads > 0, first + heads - 1, size), size)
+    left, right = (over_subtrees(parent, rows, end) for end in (np.minimum, np.maximum))
+    is_mark = has_role(words, scheme, "punctuation")
+    is_marker = has_role(words, scheme, "adposition") | has_role(words, scheme, "complementiser")
+    children = np.flatnonzero(~is_mark & (heads > 0))
+    children = children[np.argsort(parent[children], kind="stable")]
+
+    named = words.select(part_of_speech(scheme), lemma().cast(pl.Categorical))
+    of = {name: hashed(words[name]) for name in ("xpos", "feats")} | {
+        name: hashed(named[name]) for name in named.columns
+    }
+    of["relation"], of["ending"] = hashed(words["deprel"]), hashed(words["form"], lambda form: form[-2:].lower())
+    seen_as = np.where(is_mark, of["lemma"], of["pos"])
+
+    def neighbour(row: Longs) -> Longs:
+        return np.where((first <= row) & (row <= last), seen_as[np.clip(row, 0, size - 1)], 0)
+
+    of |= {"previous": neighbour(rows - 1), "next": neighbour(rows + 1), "opening": neighbour(left)}
+    of |= {"before_phrase": neighbour(left - 1), "after_phrase": neighbour(right + 1)}
+    of |= {name: np.zeros(size, np.uint64) for name in ("marker", "children", "nothing")}
+    of["length"] = np.digitize(right - left, DISTANCES[:5]).astype(np.uint64)
+    np.maximum.at(of["marker"], parent[children], of["lemma"][children] * is_marker[children])
+    np.add.at(of["children"], parent[children], of["relation"][children])
+    traits = np.zeros((size + 1, len(OF_WORD)), np.int64)
+    for column, name in enumerate(OF_WORD):
+        traits[:-1, column] = of[name]
+    child_starts = np.searchsorted(parent[children], np.arange(size + 2))
+    indices = (column.astype(np.int32) for column in (parent, first, last, left, right, child_starts, children))
+    return Arcs(traits, _items(words["feats"]), *indices, is_mark, is_marker)  # type: ignore[call-arg]
+
+
+def _items(feats: pl.Series) -> Longs:
+    _, firsts, numbers = np.unique(feats.to_physical().to_numpy(), return_index=True, return_inverse=True)
+    table = np.zeros((len(firsts) + 1, MOST_ITEMS), np.int64)
+    for row, value in zip(table, feats.gather(firsts), strict=False):
+        items = [item.partition("=") for item in value.split("|") if item != "_"][:MOST_ITEMS]
+        row[: len(items)] = [(checksum(key) >> 1) << 32 | checksum(value) for key, _, value in items]
+    return table[np.append(numbers, len(firsts))]
+
+
+@lean_kernel
+def may_govern(arcs: Arcs, head: int, word: int) -> bool:
+    """Whether the tree stays one if the word is attached to this head, which is no punctuation."""
+    if arcs.is_mark[head]:
+        return False
+    steps = 0
+    while arcs.left[word] <= head <= arcs.right[word]:
+        steps += 1
+        if head == word or steps > 4 * REACH:
+            return False
+        head = arcs.parent[head]
+    return True
+
+
+@lean_kernel
+def crossing(arcs: Arcs, word: int, head: int) -> int:
+    """How many other arcs this one crosses, up to two."""
+    low, high, count = min(word, head), max(word, head), 0
+    for other in range(
+        max(arcs.first[word], low - 2 * REACH), min(arcs.last[word], high + 2 * REACH, low + 6 * REACH) + 1
+    ):
+        above = arcs.parent[other]
+        if other != low and other != high and above != low and above != high and not arcs.is_mark[other]:
+            count += (low < other < high) != (low < above < high)
+    return min(count, 2)
+
+
+@lean_kernel
+def nearest_sisters(arcs: Arcs, word: int, head: int) -> tuple[int, int]:
+    """The stretch of `children` that holds the head's dependents, or those nearest to the word if they are many."""
+    start, end = arcs.child_starts[head], arcs.child_starts[head + 1]
+    while end - start > MOST_SISTERS:
+        step = (end - start - MOST_SISTERS + 1) // 2
+        if arcs.children[(start + end) // 2] < word:
+            start += step
+        else:
+            end -= step
+    return start, end
+
+
+@lean_kernel
+def describe(arcs: Arcs, word: int, head: int, relation: int, traits: Longs) -> None:
+    """Fill in the `TRAITS` of an arc. Only `twins`, the sisters with the same relation, depends on `relation`."""
+    own = arcs.traits
+    for index in range(len(traits)):
+        traits[index] = own[word, index] if index < _HEAD else own[head, index - _HEAD] if index < _PATH else 0
+    if head == len(own) - 1:
+        return
+    step = 1 if word < head else -1
+    distance = rivals = marks = clash = 0
+    for bound in DISTANCES:
+        distance += abs(head - word) >= bound
+    edge = arcs.right[word] if word < head else arcs.left[word]
+    gap = max(0, min((head - edge) * step, REACH + 1) - 1)
+    for passed in range(1, gap + 1):
+        rivals += own[head - passed * step, POS] == own[head, POS]
+        marks += arcs.is_mark[head - passed * step]
+    for mine in range(MOST_ITEMS):
+        for theirs in range(MOST_ITEMS if arcs.items[word, mine] else 0):
+            if 0 < arcs.items[word, mine] ^ arcs.items[head, theirs] < 1 << 32:
+                clash += arcs.items[word, mine] >> 32
+    above = arcs.parent[head]
+    traits[_PATH] = step
+    traits[_PATH + 1] = distance
+    traits[_PATH + 2] = crossing(arcs, word, head)
+    traits[_PATH + 3] = min(rivals, 2)
+    traits[_PATH + 4] = min(marks, 2)
+    traits[_PATH + 5] = min(gap, 3)
+    traits[_PATH + 6] = own[word, POS] == own[head, POS]
+    traits[_PATH + 7] = clash
+    traits[_PATH + 8] = own[above, POS]
+    traits[_PATH + 9] = 0 if above == len(own) - 1 else 1 + (above < word) + (above < head)
+    start, end = nearest_sisters(arcs, word, head)
+    for index in range(start, end):
+        sister = arcs.children[index if word > head else start + end - 1 - index]  # from the head outwards
+        if sister != word:
+            if (sister - word) * step < 0:
+                traits[_SISTERS + 1] = traits[_SISTERS + 1] or own[sister, RELATION]
+            elif (head - sister) * step > 0:
+                traits[_SISTERS] = own[sister, RELATION]
+            if arcs.is_marker[sister]:
+                traits[_SISTERS + 2] = own[sister, _LEMMA]
+            if own[sister, RELATION] == relation:
+                traits[_SISTERS + 3] = 1
+
+
+@kernel
+def described(arcs: Arcs, words: Longs, heads: Longs, relations: Longs, traits: Longs) -> None:
+    """Fill in a row of `TRAITS` for each of several arcs."""
+    for index in range(len(words)):
+        describe(arcs, words[index], heads[index], relations[index], traits[index])

@@ -1,0 +1,71 @@
+"""The file of acknowledged exceptions: a sentence to a line, named by its fingerprint or else by its `sent_id`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+from typing import NamedTuple
+
+from wordorder import markup
+from wordorder.auditing.fingerprints import PREFIX
+from wordorder.errors import InputError
+from wordorder.output import PathLike, write_text
+from wordorder.tables import delimited
+from wordorder.text import read_text
+
+HEADER = ("sent_id", "tree", "note")
+
+_FINGERPRINT = re.compile(rf"(?<![\w-]){PREFIX}[0-9a-z]{{8,}}(?![\w-])", re.IGNORECASE)
+_FIRST_CELL = re.compile(r'"((?:[^"]|"")*)"|(.*?)(?:[\t,;]|\s\s|\s#|$)')
+_SENT_ID = re.compile(r"^#?\s*sent_id\s*=\s*")
+_WORD_LINE = re.compile(r"\d+(\t[^\t]+){9}")
+
+
+class Exceptions(NamedTuple):
+    """The line on which each fingerprint and each bare `sent_id` is acknowledged."""
+
+    file: str
+    trees: dict[str, int]
+    sent_ids: dict[str, int]
+
+
+def read_exceptions(path: PathLike) -> Exceptions:
+    """Read the file, whatever separates its columns and in whichever sequence they stand."""
+    known = Exceptions(str(path), {}, {})
+    for number, line in enumerate(read_text(path).split("\n"), 1):
+        if _WORD_LINE.fullmatch(line) or line.startswith(("<?xml", "{")):
+            remedy = "Give a file with a sent_id to a line, or one that `audit --acknowledge` wrote."
+            raise InputError("this is no list of exceptions", remedy, path, number)
+        name = _first_cell(_SENT_ID.sub("", line.strip()))
+        if name.startswith("#"):
+            continue
+        if tree := _FINGERPRINT.search(line):
+            known.trees[tree[0].lower()] = number
+        elif name and name.lower() not in HEADER:
+            known.sent_ids[name] = number
+    return known
+
+
+def add_exceptions(path: PathLike, entries: Iterable[tuple[str, str, str]], inputs: Sequence[PathLike]) -> None:
+    """Add a line for each sent_id, fingerprint and note that the file lacks. What it holds already is kept."""
+    exists = Path(path).is_file()
+    known, text = (read_exceptions(path).trees, read_text(path)) if exists else ({}, "")
+    lines = text.splitlines()
+    delimiter = next((mark for mark in "\t;," if any(mark in line for line in lines if _is_header(line))), "\t")
+    # A leading # would turn the line into a comment.
+    new = {tree: (markup.terminal(name).lstrip("# "), tree, markup.terminal(why)) for name, tree, why in entries}
+    rows = [row for tree, row in new.items() if tree not in known]
+    if rows or not exists:
+        opening = text.rstrip("\n") + "\n" if text.strip() else delimited([HEADER], delimiter)
+        write_text(path, opening + delimited(rows, delimiter), inputs)
+
+
+def _is_header(line: str) -> bool:
+    return _first_cell(line.strip()).lower() in HEADER
+
+
+def _first_cell(line: str) -> str:
+    found = _FIRST_CELL.match(line)
+    assert found
+    return (found[2] if found[1] is None else found[1].replace('""', '"')).strip()

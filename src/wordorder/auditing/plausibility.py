@@ -1,0 +1,255 @@
+"""How plausible the corpus makes each other relation and each other head of a word, given the rest of its tree.
+
+A log-linear model scores arcs by their traits. It is fitted to tell the annotated arc from those with another
+relation, and from those with another head. Each fold has weights of its own that never see its sentences; all are
+fitted in one pass, side by side, since finding an arc's features costs more than weighing them.
+"""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from wordorder.auditing import arcs as arc
+from wordorder.auditing.arcs import MOST_ITEMS, MOST_SISTERS, REACH, RELATION, TRAITS, Arcs
+from wordorder.kernels import Ints, Longs, lean_kernel
+
+Singles = NDArray[np.float32]
+
+MOST_RELATIONS = 100
+BITS = 20  # of a feature's hash
+PASSES = 2
+RATE = 0.07
+DAMPING = 0.03
+NEGLIGIBLE = 0.004  # a smaller gradient is not worth an update
+THINNING = 6  # in fitting, one of so many heads with a crossing arc stands for them all
+
+_OF_WORD = """nothing; pos; xpos; lemma; lemma pos; pos feats; pos ending; pos marker; pos children; pos opening;
+    pos length; pos before_phrase; pos after_phrase; pos previous; pos next"""
+_OF_ARC = """side; side distance; crossing; side gap; side head_pos; side pos; side pos head_pos; side xpos head_xpos;
+    side lemma; lemma head_pos; side marker head_pos; head_lemma; head_lemma pos side; head_lemma marker;
+    head_lemma lemma; side head_feats; head_ending ending; side head_relation; head_relation head_pos pos;
+    side distance pos head_pos; side rivals head_pos; side marks; side marks gap head_pos; same_pos; clash;
+    side inner; side outer; side inner outer; side inner head_pos; side above above_side;
+    side above_side head_relation; head_marker marker; side head_previous head_pos; side head_next head_pos;
+    side before_phrase after_phrase head_pos; side gap lemma; crossing pos side"""
+
+
+def _templates(text: str) -> Longs:
+    names = [(*template.split(), "nothing", "nothing", "nothing")[:4] for template in text.split(";")]
+    return np.array([[TRAITS.index(name) for name in template] for template in names])
+
+
+_TEMPLATES = _templates(f"{_OF_WORD};{_OF_ARC}")
+_FIRST_OF_ARC = len(_templates(_OF_WORD))
+_MOST_FEATURES = len(_TEMPLATES) + 2 * MOST_ITEMS + 3 * MOST_SISTERS
+_MOST_HEADS = 2 * REACH + 2
+# Typed, since a literal argument would have its kernel compiled once more.
+_NOUGHT, _ONE, _NO, _YES = cast(tuple[int, int, bool, bool], (np.int64(0), np.int64(1), np.False_, np.True_))
+_SIDE, _HEAD_POS = TRAITS.index("side"), TRAITS.index("head_pos")
+
+
+class Model(NamedTuple):
+    """The weight of a feature with relation r in a fold is `weights[(slot + r) * folds + fold]`.
+
+    A feature's slot is its hash. Two relations follow the listed ones: all others together, and any at all.
+    """
+
+    weights: Singles
+    squares: Singles
+    relations: Longs
+    folds: int
+
+
+class _Scratch(NamedTuple):
+    traits: Longs
+    heads: Longs
+    sizes: Longs
+    slots: Longs
+    scores: Singles
+    gradient: Singles
+
+
+class Alternatives(NamedTuple):
+    """For each word, the natural logarithm of how much likelier than the annotated arc each other one is.
+
+    `relations` has a column for each of the model's relations, `heads` one for each word from `REACH` before on.
+    What cannot be chosen, and the annotated arc itself, have minus infinity.
+    """
+
+    relations: Singles
+    heads: Singles
+
+
+def fitted(arcs: Arcs, fold: Ints, folds: int, order: Longs) -> Model:
+    """The model of some trees, given each word's fold and a random order of the words."""
+    labels, counts = np.unique(arcs.traits[:-1, RELATION], return_counts=True)
+    relations = np.sort(labels[np.argsort(-counts, kind="stable")[:MOST_RELATIONS]])
+    rows = (1 << BITS) + len(relations) + 2
+    model = Model(np.zeros(rows * folds, np.float32), np.full(rows * folds, DAMPING, np.float32), relations, folds)
+    relation, scratch = _numbers(model, arcs), _scratch(model)
+    for _ in range(PASSES):
+        _fit(model, arcs, relation, fold, order, THINNING, scratch)
+    return model._replace(squares=model.squares[:0].copy())
+
+
+def alternatives(model: Model, arcs: Arcs, fold: Ints) -> Alternatives:
+    """Each word's alternatives, by the weights that have not seen its fold."""
+    widths = (len(model.relations), 2 * REACH + 1)
+    found = Alternatives(*(np.full((len(fold), width), -np.inf, np.float32) for width in widths))
+    _compare(model, arcs, _numbers(model, arcs), fold, _scratch(model), found)
+    return found
+
+
+def _numbers(model: Model, arcs: Arcs) -> Longs:
+    """Each word's relation among the model's. All that it lacks share the next number."""
+    own = arcs.traits[:-1, RELATION]
+    return np.where(np.isin(own, model.relations), np.searchsorted(model.relations, own), len(model.relations))
+
+
+def _scratch(model: Model) -> _Scratch:
+    most = max(_MOST_HEADS, len(model.relations) + 1) * model.folds
+    shapes = (len(TRAITS), _MOST_HEADS, _MOST_HEADS, (_MOST_HEADS, _MOST_FEATURES))
+    traits, heads, sizes, slots = (np.zeros(shape, np.int64) for shape in shapes)
+    return _Scratch(traits, heads, sizes, slots, np.zeros(most, np.float32), np.zeros(most, np.float32))
+
+
+@lean_kernel
+def _slot(kind: int, a: int, b: int, c: int, d: int) -> int:
+    key = np.uint64(kind + 1)
+    for value in (a, b, c, d):
+        key = (key ^ (key >> np.uint64(31))) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(value)
+    return np.int64((key * np.uint64(0xBF58476D1CE4E5B9)) >> np.uint64(64 - BITS))
+
+
+@lean_kernel
+def _find_features(arcs: Arcs, word: int, choice: int, whole: bool, scratch: _Scratch) -> None:
+    """The slots of the arc to one of `scratch.heads`. Those that no head changes are wanted only for the `whole`."""
+    traits, slots, head, size = scratch.traits, scratch.slots, scratch.heads[choice], 0
+    arc.describe(arcs, word, head, _NOUGHT, traits)
+    for kind in range(0 if whole else _FIRST_OF_ARC, len(_TEMPLATES)):
+        a, b, c, d = _TEMPLATES[kind, 0], _TEMPLATES[kind, 1], _TEMPLATES[kind, 2], _TEMPLATES[kind, 3]
+        slots[choice, size] = _slot(kind, traits[a], traits[b], traits[c], traits[d])
+        size += 1
+    kind, side, head_pos = len(_TEMPLATES), traits[_SIDE], traits[_HEAD_POS]
+    for index in range(MOST_ITEMS):
+        if whole and arcs.items[word, index]:
+            slots[choice, size] = _slot(kind, arcs.items[word, index], _NOUGHT, _NOUGHT, _NOUGHT)
+            size += 1
+        if arcs.items[head, index]:
+            slots[choice, size] = _slot(kind + 1, arcs.items[head, index], _NOUGHT, _NOUGHT, _NOUGHT)
+            size += 1
+    start, end = arc.nearest_sisters(arcs, word, head)
+    for index in range(start, end):
+        sister = arcs.children[index]
+        if sister != word:
+            relation, place = arcs.traits[sister, RELATION], 2 * (sister < word) + (sister < head)
+            slots[choice, size] = _slot(kind + 2, relation, _NOUGHT, _NOUGHT, _NOUGHT)
+            slots[choice, size + 1] = _slot(kind + 3, relation, place, side, _NOUGHT)
+            size += 2
+    start, end = arc.nearest_sisters(arcs, word, word)
+    for index in range(start, end if whole else start):
+        child = arcs.children[index]
+        slots[choice, size] = _slot(kind + 4, arcs.traits[child, RELATION], np.int64(child < word), _NOUGHT, _NOUGHT)
+        size += 1
+    scratch.sizes[choice] = size
+
+
+@lean_kernel
+def _score_relations(model: Model, arcs: Arcs, word: int, scratch: _Scratch) -> int:
+    """Score every relation to the annotated head, in every fold."""
+    choices, scores = len(model.relations) + 1, scratch.scores
+    scratch.heads[0] = arcs.parent[word]
+    _find_features(arcs, word, _NOUGHT, _YES, scratch)
+    for cell in range(choices * model.folds):
+        scores[cell] = 0
+    for feature in range(scratch.sizes[0]):
+        row = model.weights[scratch.slots[0, feature] * model.folds :]
+        for cell in range(choices * model.folds):
+            scores[cell] += row[cell]
+    return choices
+
+
+@lean_kernel
+def _score_heads(model: Model, arcs: Arcs, word: int, relation: int, thinning: int, scratch: _Scratch) -> int:
+    """Score the annotated head, which comes first, and the others within reach, in every fold."""
+    heads, scores, folds, choices = scratch.heads, scratch.scores, model.folds, 1
+    heads[0] = arcs.parent[word]
+    if arcs.is_mark[word] or heads[0] == len(arcs.is_mark):
+        return 0
+    for fold in range(folds):
+        scores[fold] = 0
+    crossers = word
+    for head in range(max(arcs.first[word], word - REACH), min(arcs.last[word], word + REACH) + 1):
+        if head != heads[0] and arc.may_govern(arcs, head, word):
+            crosses = arc.crossing(arcs, word, head) > 0
+            crossers += crosses
+            if not crosses or crossers % thinning == 0:
+                heads[choices] = head
+                for fold in range(folds):
+                    scores[choices * folds + fold] = crosses * math.log(thinning)
+                choices += 1
+    for choice in range(choices):
+        _find_features(arcs, word, choice, _NO, scratch)
+        for feature in range(scratch.sizes[choice]):
+            slot = scratch.slots[choice, feature]
+            own, shared = (slot + relation) * folds, (slot + len(model.relations) + 1) * folds
+            for fold in range(folds):
+                scores[choice * folds + fold] += model.weights[own + fold] + model.weights[shared + fold]
+    return choices
+
+
+@lean_kernel
+def _find_gradient(scratch: _Scratch, choices: int, right: int, folds: int, held_out: int) -> None:
+    scores, gradient = scratch.scores, scratch.gradient
+    for fold in range(folds):
+        best, total = scores[fold], 0.0
+        for choice in range(choices):
+            best = max(best, scores[choice * folds + fold])
+        for choice in range(choices):
+            gradient[choice * folds + fold] = math.exp(scores[choice * folds + fold] - best)
+            total += gradient[choice * folds + fold]
+        for choice in range(choices):
+            slope = (choice == right) - gradient[choice * folds + fold] / total
+            gradient[choice * folds + fold] = slope if fold != held_out and abs(slope) > NEGLIGIBLE else 0.0
+
+
+@lean_kernel
+def _step(model: Model, scratch: _Scratch, choice: int, features_of: int, relation: int) -> None:
+    """AdaGrad's update (Duchi, Hazan and Singer 2011) for the features of one arc with one relation."""
+    for fold in range(model.folds):
+        slope = scratch.gradient[choice * model.folds + fold]
+        for feature in range(scratch.sizes[features_of] if slope else 0):
+            cell = (scratch.slots[features_of, feature] + relation) * model.folds + fold
+            model.squares[cell] += slope * slope
+            model.weights[cell] += np.float32(RATE) * slope / math.sqrt(model.squares[cell])
+
+
+@lean_kernel
+def _fit(model: Model, arcs: Arcs, relation: Longs, fold: Ints, order: Longs, thinning: int, scratch: _Scratch) -> None:
+    for word in order:
+        held_out = np.int64(fold[word])
+        choices = _score_relations(model, arcs, word, scratch)
+        _find_gradient(scratch, choices, relation[word], model.folds, held_out)
+        for choice in range(choices):
+            _step(model, scratch, choice, _NOUGHT, choice)
+        choices = _score_heads(model, arcs, word, relation[word], thinning, scratch)
+        _find_gradient(scratch, choices, _NOUGHT, model.folds, held_out)
+        for choice in range(choices):
+            _step(model, scratch, choice, choice, relation[word])
+            _step(model, scratch, choice, choice, len(model.relations) + 1)
+
+
+@lean_kernel
+def _compare(model: Model, arcs: Arcs, relation: Longs, fold: Ints, scratch: _Scratch, found: Alternatives) -> None:
+    scores, folds = scratch.scores, model.folds
+    for word in range(len(fold)):
+        own = fold[word]
+        for choice in range(_score_relations(model, arcs, word, scratch) - 1):
+            if choice != relation[word]:
+                found.relations[word, choice] = scores[choice * folds + own] - scores[relation[word] * folds + own]
+        for choice in range(1, _score_heads(model, arcs, word, relation[word], _ONE, scratch)):
+            found.heads[word, scratch.heads[choice] - word + REACH] = scores[choice * folds + own] - scores[own]
