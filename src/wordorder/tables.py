@@ -5,15 +5,17 @@ from __future__ import annotations
 import csv
 import html
 import io
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 import msgspec
 from rich.cells import cell_len
 
 from wordorder import markup
-from wordorder.output import as_spreadsheet_text
+from wordorder.errors import InputError
+from wordorder.output import PathLike, as_spreadsheet_text, write_text
 
 if TYPE_CHECKING:
     import polars as pl
@@ -21,6 +23,8 @@ if TYPE_CHECKING:
 Cell = str | int | float | None
 
 ROWS_AT_A_GLANCE = 200
+
+_FORMATS = {".json": "json", ".csv": "csv", ".html": "html", ".tex": "latex", ".dot": "dot", ".svg": "svg"}
 
 
 class Printable:
@@ -69,6 +73,24 @@ class Printable:
             for names in [distinct(table.columns)]
         ]
         return msgspec.json.encode(more | {"tables": tables}).decode()
+
+    def write_to(
+        self, path: PathLike | None, format: str | None = None, inputs: Iterable[PathLike] = (), /, **more: object
+    ) -> None:
+        """Write the whole result, to standard output if there is no path. `inputs` are never overwritten.
+
+        The format is the one that the name ends in, unless given, and otherwise text. `more` goes into JSON.
+        """
+        format = format or _FORMATS.get(Path(path or "").suffix.lower(), "text")
+        if format == "json":
+            text = self.to_json(**more)
+        elif format == "csv":
+            text = "\n".join(table.to_csv() for table in self.tables() if table.rows)
+        elif hasattr(self, f"to_{format}"):
+            text = getattr(self, f"to_{format}")()
+        else:
+            raise InputError(f"this result has no {format} form", "Write text, json, csv, html or latex.", path)
+        write_text(path, text.rstrip("\n") + "\n", inputs)
 
     def at_a_glance(self) -> Sequence[Table]:
         """The tables as printing shows them: with no more rows than one wants to see unasked."""

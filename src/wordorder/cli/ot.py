@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any, Literal
 
@@ -14,14 +15,12 @@ from wordorder.progress import note
 
 if TYPE_CHECKING:
     from wordorder.ot import Tableaux
-    from wordorder.tables import Printable
 
 app = typer.Typer()
 commands = typer.Typer(no_args_is_help=True, help="Optimality Theory, Harmonic Grammar and MaxEnt on any tableaux.")
 app.add_typer(commands, name="ot")
 
 _READING, _GRADUAL, _MAXENT = "Reading files", "Gradual learners", "The maxent learner"
-_FORMATS_BY_SUFFIX = {".json": "json", ".csv": "csv", ".html": "html", ".tex": "latex", ".dot": "dot", ".gv": "dot"}
 
 Files = Annotated[
     list[Path],
@@ -92,7 +91,6 @@ def learn(
 ) -> None:
     """Learn ranking values or weights from tableaux and their data."""
     from wordorder import ot
-    from wordorder.tables import Report
 
     inputs = [*files, *filter(None, [priors, initial]), *(fix or [])]
     for path in (output, curve):
@@ -115,7 +113,7 @@ def learn(
     if output and output.suffix.lower() == ".otgrammar":
         ot.write(output, tableaux, grammar)
     elif output and output.suffix.lower() in (".csv", ".html", ".tex"):
-        _show(grammar, None, output, inputs)
+        grammar.write_to(output)
     elif output:
         grammar.save(output)
     if curve:
@@ -126,8 +124,8 @@ def learn(
         "log_likelihood": fit.log_likelihood,
         "accuracy": fit.accuracy,
     }
-    if str(output) != "-":  # then the stored grammar is the output
-        _show(Report([grammar.tables()[0].noting(*fit.summary())]), format, None, inputs, record)
+    if str(output) != "-":  # otherwise the stored grammar has taken standard output
+        grammar.tables()[0].noting(*fit.summary()).write_to(None, format, **record)
 
 
 @commands.command()
@@ -162,11 +160,11 @@ def predict(
     grammar = ot.read_grammar(tableaux)
     grammar = replace(grammar, noise=grammar.noise if noise is None else noise, pooled=grammar.pooled or pool_ties)
     if overt is not None:
-        _show(ot.interpret(grammar, tableaux, overt, input, trials=trials, seed=seed), format, output, files)
+        ot.interpret(grammar, tableaux, overt, input, trials=trials, seed=seed).write_to(output, format, files)
         return
     result = ot.predict(grammar, tableaux, trials=trials, seed=seed)
     fit = {"log_likelihood": result.log_likelihood, "accuracy": result.accuracy} if len(tableaux.data) else {}
-    _show(result, format, output, files, {"trials": result.trials, **fit})
+    result.write_to(output, format, files, trials=result.trials, **fit)
 
 
 @commands.command()
@@ -204,7 +202,7 @@ def explain(
     result = ot.explain(
         tableaux, sections=sections, inputs=input or (), rival=rival, most=candidates, fixed=fixed, seed=seed
     )
-    _show(result, format, output, [*files, *(fix or [])])
+    result.write_to(output, format, [*files, *(fix or [])])
 
 
 @commands.command()
@@ -221,7 +219,7 @@ def typology(
     from wordorder import ot
 
     result = ot.typology(ot.read(tableaux, encoding=encoding), fixed=_fixed(fix, encoding), overt=overt, limit=limit)
-    _show(result, format, output, [tableaux, *(fix or [])], {"languages": len(result)})
+    result.write_to(output, format, [tableaux, *(fix or [])], languages=len(result))
 
 
 @commands.command()
@@ -269,8 +267,6 @@ def _read(files: list[Path], pool_repeats: bool, column: int | None, encoding: s
 
 
 def _fixed(given: list[str] | None, encoding: str | None) -> list[tuple[str, str]]:
-    from itertools import pairwise
-
     from wordorder import ot
 
     chains = (
@@ -287,19 +283,3 @@ def _initial(given: str, encoding: str | None) -> object:
         return float(given)
     except ValueError:
         return ot.read_values(given, encoding)
-
-
-def _show(
-    result: Printable, format: str | None, output: Path | None, inputs: Any, record: dict[str, Any] | None = None
-) -> None:
-    """Write a result. Its JSON is the `record` with the tables."""
-    format = format or _FORMATS_BY_SUFFIX.get(output.suffix.lower() if output else "", "text")
-    if format == "json":
-        text = result.to_json(**record or {})
-    elif format == "csv":
-        text = "\n".join(table.to_csv() for table in result.tables() if table.rows)
-    elif hasattr(result, f"to_{format}"):
-        text = getattr(result, f"to_{format}")()
-    else:
-        raise InputError("only `wordorder ot explain` draws a diagram", "Choose another name for the output.", output)
-    write_text(output, text.rstrip("\n") + "\n", inputs)

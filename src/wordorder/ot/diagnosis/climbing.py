@@ -23,8 +23,8 @@ def climbing_remedy(grammar: Grammar) -> str:
     if grammar.settings.get("learner") == "maxent":
         return "Larger weights always fit better; a prior (sigma) keeps them finite."
     if grammar.settings.get("rule") == "symmetric" and grammar.model == "ot":
-        return "If a strict ranking fits the data, the rule magri finds it; if none does, `explain` shows why."
-    return "The data pull them on for ever; `explain` shows which data conflict."
+        return "`explain` shows any bounded or conflicting data; where there are none, the rule magri converges."
+    return "The data pull them on for ever; `explain` shows any that are bounded or conflict."
 
 
 def _drifting(grammar: Grammar) -> list[str]:
