@@ -1,0 +1,152 @@
+"""`evaluate`: a grammar, or the learner's presets, on held-out sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from os import PathLike
+from typing import Any
+
+import msgspec
+
+from wordorder.api import Grammar
+from wordorder.errors import InputError
+from wordorder.evaluation import tabulation
+from wordorder.evaluation.findings import Findings
+from wordorder.evaluation.gold import COLUMN, Gold, read_gold
+from wordorder.evaluation.measuring import Agreement, Scores, measure
+from wordorder.evaluation.runs import Plan, Run, held_out, learned
+from wordorder.figures.svg import Figure
+from wordorder.inquiry.operands import grammar_or_corpus, name_of
+from wordorder.learning.presets import PRESETS, settings_from
+from wordorder.storage import GrammarFile
+from wordorder.tables import Table, distinct
+from wordorder.treebank.corpus import Corpus, as_corpus
+
+
+@dataclass(frozen=True, repr=False)
+class Evaluation(Findings):
+    """Findings, with the `scores` of every grammar and the `agreement` of each preset's parts behind them."""
+
+    scores: Sequence[Scores]
+    agreement: Mapping[str, Agreement]
+
+
+def evaluate(
+    source: Any,
+    test: Any = None,
+    *,
+    presets: str | Sequence[str] = (),
+    beside: Sequence[Any] = (),
+    curve: bool = False,
+    parts: int = 0,
+    gold: str | PathLike[str] | None = None,
+    gold_trees: Any = None,
+    gold_column: str = COLUMN,
+    ignore: Collection[str] = (),
+    orders: bool = True,
+    shuffle: bool = True,
+    seed: int = 0,
+    **settings: Any,
+) -> Evaluation:
+    """Measure a grammar on the treebank `test`; or, if `source` is a treebank, the grammars learned from it.
+
+    Without `test`, every tenth sentence of that treebank is held out. `presets` are learned side by side ("all" for
+    all), with `settings` as `learn` takes them, and `beside` are further grammars. `curve` adds a learning curve, and
+    `parts` the stability over so many disjoint parts, both drawn at random unless `shuffle` is false. `gold` is a
+    topological corpus, whose brackets count unless their label is in `ignore`. `orders=False` saves the time of
+    counting and finding orders.
+    """
+    subject, chosen = grammar_or_corpus(source), preset_names(presets)
+    if isinstance(subject, Grammar):
+        if test is None:
+            raise InputError("there is no treebank to measure the grammar on", "Name one after the grammar.")
+        if chosen or curve or parts or any(value is not None for value in settings.values()):
+            cause = "presets, settings, curves and parts need learning, but a finished grammar was given"
+            raise InputError(cause, "Give the training treebank in its place.")
+        training, testing, given = None, as_corpus(test), [source, *beside]
+    else:
+        (training, testing), given, chosen = split(subject, test), list(beside), chosen or ["default"]
+    trees = None if gold_trees is None else as_corpus(gold_trees)
+    brackets = gold_of(gold, trees, testing, gold_column, ignore)
+    names = distinct([*chosen, *map(name_of, given)])[len(chosen) :]
+    runs = [Run(name, "whole", _loaded(it)) for name, it in zip(names, given, strict=True)]
+    if training:
+        plan = Plan(chosen, chosen if curve else (), chosen if parts else (), parts)
+        runs = learned(training, plan, shuffle, seed, settings if orders else settings | {"preferences": False}) + runs
+    scores, agreement = measure(runs, testing, brackets, orders, seed)
+    tables, plots = _presented(scores, agreement, brackets, chosen if curve else ())
+    inputs = files_of([subject, testing, trees, gold, settings.get("settings"), settings.get("pins"), *given])
+    return Evaluation(tables, plots, record_of(scores, seed), inputs, scores, agreement)
+
+
+def preset_names(given: str | Sequence[str]) -> list[str]:
+    """The distinct presets in some lists with commas, checked before any time is spent on learning."""
+    names = [name.strip() for text in ([given] if isinstance(given, str) else given) for name in text.split(",")]
+    return list(PRESETS) if "all" in names else list(dict.fromkeys(settings_from(preset=it).preset for it in names))
+
+
+def split(corpus: Corpus, test: Any) -> tuple[Corpus, Corpus]:
+    """The corpus to learn from, and the one to test on."""
+    if test is None:
+        return held_out(corpus)
+    testing = as_corpus(test)
+    if testing.scheme_is_certain and testing.scheme.name != corpus.scheme.name:
+        cause = f"the test treebank is annotated in {testing.scheme.title}, the training one in {corpus.scheme.title}"
+        raise InputError(cause, "Give treebanks of one annotation scheme.")
+    return corpus, testing
+
+
+def gold_of(
+    path: str | PathLike[str] | None, trees: Corpus | None, test: Corpus, column: str, ignore: Collection[str]
+) -> Gold | None:
+    """The gold corpus, if one is named."""
+    if path is None and (trees or ignore or column != COLUMN):
+        raise InputError("there are options for a gold corpus, but no gold corpus", "Name it with --gold.")
+    labels = [name.strip() for text in ([ignore] if isinstance(ignore, str) else ignore) for name in text.split(",")]
+    return None if path is None else read_gold(path, trees, test, column, labels)
+
+
+def files_of(sources: Iterable[Any]) -> list[str]:
+    """The files behind some corpora and paths."""
+    lists = (
+        it.files if isinstance(it, Corpus) else [str(it)] if isinstance(it, str | PathLike) else [] for it in sources
+    )
+    return [file for files in lists for file in files]
+
+
+def record_of(scores: Sequence[Scores], seed: int) -> dict[str, object]:
+    """What it takes to repeat an experiment."""
+    whole = tabulation.of_study(scores, "whole")
+    return {
+        "seed": seed,
+        "settings": {it.run.name: msgspec.to_builtins(it.run.grammar.stored.settings) for it in whole},
+    }
+
+
+def _loaded(source: Any) -> Grammar:
+    return source if isinstance(source, Grammar) else Grammar.from_file(GrammarFile(source))
+
+
+def _presented(
+    scores: Sequence[Scores], agreement: Mapping[str, Agreement], gold: Gold | None, with_curve: Sequence[str]
+) -> tuple[list[Table], list[Figure]]:
+    whole = tabulation.of_study(scores, "whole")
+    tables, plots = [tabulation.summary(whole)], [tabulation.summary_plot(whole), tabulation.head_plot(whole)]
+    if gold:
+        tables.append(tabulation.brackets(whole, gold))
+        plots.append(tabulation.bracket_plot(whole))
+    if with_curve:
+        curves = tabulation.curves(scores, with_curve)
+        shown = {name: tabulation.PERCENTAGES[name] for name in ("sentence recall", "disturbed refused", "pairs right")}
+        tables.append(tabulation.curve_table(curves))
+        plots.insert(0, tabulation.curve_plot("Learning curve", curves, shown, "per cent"))
+        plots.append(
+            tabulation.curve_plot("Growth of the grammar", curves, tabulation.TOTAL_SIZES, "in all descriptions")
+        )
+    if agreement:
+        tables += [tabulation.stability(scores, agreement), tabulation.part_table(scores)]
+        plots.append(
+            tabulation.part_plot("Stability", {it: tabulation.of_study(scores, "part", it) for it in agreement})
+        )
+    return [*tables, tabulation.by_head(whole)], plots

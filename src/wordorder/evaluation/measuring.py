@@ -1,0 +1,105 @@
+"""All measures of all grammars of an experiment, in one pass over the test corpus."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from wordorder import ordering
+from wordorder.errors import InputError
+from wordorder.evaluation import generation
+from wordorder.evaluation.gold import Gold
+from wordorder.evaluation.parseval import Parseval, bracket_scores
+from wordorder.evaluation.runs import Run
+from wordorder.evaluation.verdicts import Recall, Trial, Verdicts, percentage
+from wordorder.progress import track
+from wordorder.treebank.corpus import Corpus
+from wordorder.treebank.table import Treebank
+
+
+@dataclass(frozen=True)
+class Scores:
+    """The measures of one grammar. Only grammars learned from the whole corpus are tried as generators."""
+
+    run: Run
+    recall: Recall
+    brackets: dict[str, Parseval] = field(default_factory=dict)
+    permitted: generation.Permitted | None = None
+    quality: generation.Quality | None = None
+
+
+class Agreement(NamedTuple):
+    """On how many per cent of the held-out domains two grammars from disjoint parts give the same verdict."""
+
+    real: float | None
+    disturbed: float | None
+    both: float | None
+
+
+class _Part(NamedTuple):
+    """What one shard adds."""
+
+    recall: list[Recall]
+    agreement: dict[str, tuple[float, float, int]]
+    short: Treebank
+
+
+def measure(
+    runs: Sequence[Run], test: Corpus, gold: Gold | None, with_orders: bool, seed: int
+) -> tuple[list[Scores], dict[str, Agreement]]:
+    """The scores of each run, and the agreement of each preset that was learned in parts."""
+    if len({run.grammar.stored.scheme for run in runs}) > 1:
+        raise InputError("the grammars were learned from different annotation schemes", "Evaluate them one by one.")
+    parts = list(test.map(partial(_tried, runs, seed), "Checking"))
+    short = Treebank.concat(part.short for part in parts)
+    short = short.take(np.arange(min(len(short), generation.MOST_COUNTED)))
+    generators = [run for run in runs if with_orders and run.study == "whole"]
+    permitted = {
+        run: generation.permitted(run.grammar, short) for run in track(generators, "Counting", len(generators))
+    }
+    quality = _qualities(generators, test, seed)
+    scores = [
+        Scores(
+            run,
+            sum((part.recall[number] for part in parts), Recall()),
+            bracket_scores(run.grammar, gold) if gold and run.study != "part" else {},
+            permitted.get(run),
+            quality.get(run),
+        )
+        for number, run in enumerate(runs)
+    ]
+    return scores, {name: _agreement([part.agreement[name] for part in parts]) for name in parts[0].agreement}
+
+
+def _tried(runs: Sequence[Run], seed: int, shard: Treebank) -> _Part:
+    trial = Trial(runs[0].grammar.applier.applied(shard).features, seed)
+    recall, in_parts = [], dict[str, list[Verdicts]]()
+    for run in runs:
+        counts, verdicts = trial.judged_by(run.grammar)
+        recall.append(counts)
+        if run.study == "part":
+            in_parts.setdefault(run.name, []).append(verdicts)
+    agreement = {name: trial.agreement(verdicts) for name, verdicts in in_parts.items()}
+    return _Part(recall, agreement, generation.countable(trial.real.trees))
+
+
+def _agreement(counts: Sequence[tuple[float, float, int]]) -> Agreement:
+    real, disturbed, domains = np.sum(counts, axis=0).tolist()
+    return Agreement(
+        percentage(real, domains), percentage(disturbed, domains), percentage(real + disturbed, 2 * domains)
+    )
+
+
+def _qualities(runs: Sequence[Run], test: Corpus, seed: int) -> dict[Run, generation.Quality]:
+    real: list[str] = []
+    ordered: dict[Run, list[str]] = {run: [] for run in runs}
+    for shard in test if runs else ():
+        real += generation.lemma_lines(shard)
+        bags = generation.shuffled(shard, seed)
+        for run, lines in ordered.items():
+            lines += generation.lemma_lines(ordering.order(run.grammar.stored, bags))
+    return {run: generation.quality(lines, real) for run, lines in ordered.items()}

@@ -1,0 +1,109 @@
+"""The grammars of an experiment: learned from a whole corpus, from growing shares of it, or from disjoint parts."""
+
+from __future__ import annotations
+
+import logging
+import time
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+
+from wordorder.api import Grammar, learn
+from wordorder.errors import InputError
+from wordorder.grammar.rules import Description
+from wordorder.kernels import Longs
+from wordorder.progress import logger, track
+from wordorder.treebank.corpus import Corpus
+from wordorder.treebank.table import Treebank
+
+FIRST_SUBSECTION, GROWTH = 50, 1.5
+HELD_OUT_EVERY = 10
+
+Study = Literal["whole", "curve", "part"]
+
+
+@dataclass(frozen=True, eq=False)
+class Run:
+    """A grammar in an experiment, with the processor time that learning it took."""
+
+    name: str
+    study: Study
+    grammar: Grammar
+    seconds: float = 0
+
+    @property
+    def sentences(self) -> int:
+        return self.grammar.stored.source.sentences
+
+
+class Plan(NamedTuple):
+    """The presets to learn from the `whole` corpus, those with a learning `curve`, and those learned `in_parts`."""
+
+    whole: Sequence[str]
+    curve: Sequence[str] = ()
+    in_parts: Sequence[str] = ()
+    parts: int = 0
+
+
+def table_size(description: Description) -> int:
+    """Precedence Table Size (section 6.2): the attested elements, a split one counted on each side that it took."""
+    sides = ([count > 0 for count in element.counts] for element in description.elements)
+    return sum(sum(seen) if it.split else any(seen) for it, seen in zip(description.elements, sides, strict=True))
+
+
+def subsections(sentences: int) -> list[int]:
+    """The sizes of Figure 6.1 below that of the whole corpus: 50 sentences, and each next one 1.5 times as many."""
+    sizes: list[int] = []
+    while (size := int(FIRST_SUBSECTION * GROWTH ** len(sizes))) < sentences:
+        sizes.append(size)
+    return sizes
+
+
+def held_out(corpus: Corpus) -> tuple[Corpus, Corpus]:
+    """Nine sentences in ten to learn from, and every tenth to test on."""
+    treebank = Treebank.concat(corpus)
+    if len(treebank) < HELD_OUT_EVERY:
+        cause = f"there are fewer than {HELD_OUT_EVERY} sentences, so no tenth can be held out"
+        raise InputError(cause, "Give a larger treebank, or a second one to test on.")
+    is_test = np.arange(1, len(treebank) + 1) % HELD_OUT_EVERY == 0
+    return Corpus(treebank.take(~is_test)), Corpus(treebank.take(is_test))
+
+
+def learned(corpus: Corpus, plan: Plan, shuffle: bool, seed: int, settings: Mapping[str, Any]) -> list[Run]:
+    """The grammars of a plan. Without `shuffle`, shares and parts are unbroken stretches of the corpus."""
+    jobs: list[tuple[str, Study, Longs | None]] = [(preset, "whole", None) for preset in plan.whole]
+    if plan.curve or plan.in_parts:
+        treebank = Treebank.concat(corpus)
+        order = np.random.default_rng(seed).permutation(len(treebank)) if shuffle else np.arange(len(treebank))
+        jobs += [(preset, "curve", order[:size]) for preset in plan.curve for size in subsections(len(order))]
+        jobs += [(preset, "part", part) for preset in plan.in_parts for part in _parts(order, plan.parts)]
+    runs = []
+    for preset, study, chosen in track(jobs, "Learning", len(jobs)):
+        sentences = corpus if chosen is None else treebank.take(np.sort(chosen))
+        options = {**settings, "seed": seed} | ({} if study == "whole" else {"preferences": False})
+        with _no_notes():
+            start = time.process_time()
+            runs.append(Run(preset, study, learn(sentences, preset, **options), time.process_time() - start))
+    return runs
+
+
+def _parts(order: Longs, parts: int) -> Longs:
+    """Parts of equal size; the sentences left over belong to none."""
+    if not 2 <= parts <= len(order):
+        cause = f"{len(order):,} sentences cannot be compared in {parts} parts"
+        raise InputError(cause, "Ask for at least 2 parts, and no more than there are sentences.")
+    return order[: len(order) // parts * parts].reshape(parts, -1)
+
+
+@contextmanager
+def _no_notes() -> Iterator[None]:
+    """That a share of the corpus is small is the point of the experiment, and no news."""
+    level = logger.level
+    logger.setLevel(logging.ERROR)
+    try:
+        yield
+    finally:
+        logger.setLevel(level)
