@@ -185,7 +185,17 @@ def test_a_damaged_stored_grammar(tmp_path, old, new):
         ot.read_grammar(path)
 
 
-def test_a_stored_grammar_comes_back_whole(tmp_path):
-    for grammar in (ot.learn(VARIATION, steps=500, runs=2), ot.learn(VARIATION, learner="maxent", sigma={"C1": 2})):
-        grammar.save(tmp_path / "grammar")
-        assert ot.read_grammar(tmp_path / "grammar") == grammar
+@pytest.mark.parametrize(
+    "options",
+    [
+        {"runs": 2, "seed": np.int64(3)},
+        {"learner": "maxent", "sigma": {"C1": 2}},
+        {"learner": "rcd"},
+        {"learner": "edcd"},
+    ],
+)
+def test_a_stored_grammar_comes_back_whole(tmp_path, options):
+    tableaux = ot.Tableaux.from_arrays([np.eye(2)], [[0.75, 0.25]], constraints=np.array(["C1", "C2"]))
+    grammar = ot.learn(tableaux, steps=500, **options)
+    grammar.save(tmp_path / "grammar")
+    assert ot.read_grammar(tmp_path / "grammar") == grammar

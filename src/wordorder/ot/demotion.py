@@ -84,7 +84,7 @@ def inconsistency(tableaux: Tableaux, fixed: Fixed = ()) -> InconsistentData:
     if len(data) == 1 and len(parses := tableaux.data.rows(data[0])) == 1:
         rivals = rivals_of(tableaux, data[0], parses[0])
         for twin in rivals[(tableaux.marks[rivals] == tableaux.marks[parses[0]]).all(axis=1)][:1]:
-            cause += f", as {tableaux.candidates[twin]!r} has the same marks"
+            cause += f", as '{tableaux.candidates[twin]}' has the same marks"
     cause += " under the fixed rankings" if fixed else ""
     return InconsistentData(cause, "`wordorder ot explain` shows why; the gla and maxent learners accept such data.")
 

@@ -132,7 +132,8 @@ class Grammar(msgspec.Struct, Printable, frozen=True):
 
     def record(self) -> dict[str, Any]:
         """The grammar as plain values, as it is stored. There `values` goes from each name to its value."""
-        return dict(msgspec.to_builtins(self), values=dict(zip(self.constraints, self.values, strict=True)))
+        record = msgspec.to_builtins(self, enc_hook=lambda scalar: scalar.item())  # NumPy's numbers and strings
+        return dict(record, values=dict(zip(record["constraints"], record["values"], strict=True)))
 
     @property
     def title(self) -> str:

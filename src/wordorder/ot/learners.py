@@ -165,7 +165,7 @@ def maxent(
     if steps < 0 or not np.all(np.isfinite(first)):
         raise InputError("the steps must be 0 or more, and the prior means and initial weights finite")
     # Shares and small counts give the same weights as large ones, so the stopping rule must not see their scale.
-    scale = max(1.0, 100 / tableaux.data.frequencies.sum())
+    scale = max(1.0, 100 / float(tableaux.data.frequencies.sum()))
 
     def scaled_likelihood(weights: Floats) -> tuple[float, Floats]:
         value, gradient = likelihood(tableaux, weights)
@@ -193,10 +193,10 @@ LEARNERS: dict[str, Callable[..., Grammar]] = {"gla": gla, "maxent": maxent, "rc
 
 
 def run_learner(tableaux: Tableaux, learner: str = "gla", **options: Any) -> Grammar:
-    """Run the learner of this name. Any takes a seed; another option that means nothing to it is refused."""
+    """Run the learner of this name. An option that means nothing to it is refused, but for the seed and steps."""
     function = LEARNERS[chosen(learner, LEARNERS, "learner")]
     known = list(signature(function).parameters)[1:]
-    if foreign := [name for name in options if name not in (*known, "seed")]:
+    if foreign := [name for name in options if name not in (*known, "seed", "steps")]:
         raise InputError(f"the {learner} learner has no option {foreign[0]!r}", f"It takes: {', '.join(known)}.")
     tableaux.require_data()
     return function(tableaux, **{name: value for name, value in options.items() if name in known})

@@ -109,7 +109,7 @@ class Tableaux(Printable):
             numbered = [f"candidate {row + 1}" for row in range(max(sizes))]
             candidates = [numbered[:size] for size in sizes]
         tableaux = cls(
-            tuple((f"C{column + 1}" for column in range(blocks[0].shape[1])) if constraints is None else constraints),
+            tuple(map(str, (f"C{at + 1}" for at in range(blocks[0].shape[1])) if constraints is None else constraints)),
             [f"input {tableau + 1}" for tableau in range(len(blocks))] if inputs is None else list(map(str, inputs)),
             np.array([0, *accumulate(sizes)], np.int64),
             list(map(str, _joined(candidates, sizes, "label"))),
