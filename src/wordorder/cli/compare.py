@@ -9,7 +9,6 @@ from typing import Annotated, Literal
 import typer
 
 from wordorder.cli.options import Encoding, HeadRulesPath, Output, SkipInvalid
-from wordorder.cli.ot import _show
 
 app = typer.Typer()
 
@@ -42,4 +41,4 @@ def compare(
         grammar_or_corpus(it, encoding=encoding, skip_invalid=skip_invalid, head_rules=head_rules) for it in (a, b)
     )
     comparison = replace(differences.compare(*sides, by=by or (), top=top), names=(str(a), str(b)))
-    _show(comparison, format, output, [a, b, *filter(None, [head_rules])])
+    comparison.write_to(output, format, [a, b, *filter(None, [head_rules])])

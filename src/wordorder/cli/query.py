@@ -7,7 +7,6 @@ from typing import Annotated, Literal
 import typer
 
 from wordorder.cli.options import Encoding, HeadRulesPath, Output, SkipInvalid, Treebanks
-from wordorder.cli.ot import _show
 
 app = typer.Typer()
 
@@ -44,4 +43,4 @@ def query(
     answer = hypotheses.query(corpus, first, second, under=under, by=by or (), examples=examples)
     if format in ("gb4e", "forest"):
         note(answer.verdict)
-    _show(answer, format, output, [*corpus.files, *filter(None, [head_rules])])
+    answer.write_to(output, format, [*corpus.files, *filter(None, [head_rules])])

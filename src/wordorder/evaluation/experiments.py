@@ -19,6 +19,7 @@ from wordorder.evaluation.runs import Plan, Run, held_out, learned
 from wordorder.figures.svg import Figure
 from wordorder.inquiry.operands import grammar_or_corpus, name_of
 from wordorder.learning.presets import PRESETS, settings_from
+from wordorder.progress import note
 from wordorder.storage import GrammarFile
 from wordorder.tables import Table, distinct
 from wordorder.treebank.corpus import Corpus, as_corpus
@@ -94,6 +95,8 @@ def split(corpus: Corpus, test: Any) -> tuple[Corpus, Corpus]:
     if testing.scheme_is_certain and testing.scheme.name != corpus.scheme.name:
         cause = f"the test treebank is annotated in {testing.scheme.title}, the training one in {corpus.scheme.title}"
         raise InputError(cause, "Give treebanks of one annotation scheme.")
+    if common := sorted(set(corpus.files) & set(testing.files)):
+        note(f"{common[0]} is both learned from and tested on, so recall will be higher than on new sentences.")
     return corpus, testing
 
 

@@ -37,10 +37,6 @@ class Parseval(NamedTuple):
         return percentage(2 * self.matched, self.gold + self.found)
 
     @property
-    def crossing_per_sentence(self) -> float:
-        return self.crossing / self.sentences
-
-    @property
     def uncrossed(self) -> float | None:
         """The per cent of sentences without a crossing bracket."""
         return percentage(self.sentences - self.sentences_crossed, self.sentences)

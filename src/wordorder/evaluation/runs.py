@@ -83,7 +83,7 @@ def learned(corpus: Corpus, plan: Plan, shuffle: bool, seed: int, settings: Mapp
     runs = []
     for preset, study, chosen in track(jobs, "Learning", len(jobs)):
         sentences = corpus if chosen is None else treebank.take(np.sort(chosen))
-        options = {**settings, "seed": seed} | ({} if study == "whole" else {"preferences": False})
+        options: dict[str, Any] = {**settings, "seed": seed} | ({} if study == "whole" else {"preferences": False})
         with _no_notes():
             start = time.process_time()
             runs.append(Run(preset, study, learn(sentences, preset, **options), time.process_time() - start))

@@ -57,18 +57,15 @@ def bracket_recall(scores: Scores) -> float | None:
 
 def summary(whole: Sequence[Scores]) -> Table:
     """Recall, with tightness beside it."""
-    rows: list[Row] = [
-        {"grammar": it.run.name, **_percentages(it)}
-        | {"orders": it.permitted and round(it.permitted.orders)}
-        | {"BLEU": it.quality and it.quality.bleu, "exact": it.quality and it.quality.exact}
-        for it in whole
-    ]
+    rows: list[Row] = [{"grammar": it.run.name, **_percentages(it), **_as_generator(it)} for it in whole]
     recall, permitted = whole[0].recall, whole[0].permitted
     notes = [
         f"Per cent of {counted(recall.counts['sentences'], 'sentence')} with {counted(recall.overall.nodes, 'word')}, "
         f"and of {counted(recall.counts['moves'], 'copy', 'copies')} with one member moved.",
         "A pair is right if the real sentence is accepted and its disturbed copy refused.",
     ]
+    if len(sizes := {it.run.sentences for it in whole}) == 1:
+        notes.insert(0, f"Learned from {counted(sizes.pop(), 'sentence')}.")
     if permitted:
         notes.append(
             f"Orders: the median number permitted, of {permitted.permutations:,.0f} permutations, "
@@ -100,10 +97,14 @@ def by_head(whole: Sequence[Scores]) -> Table:
 def brackets(whole: Sequence[Scores], gold: Gold) -> Table:
     """The PARSEVAL measures."""
     rows: list[Row] = [
-        {"grammar": it.run.name, "brackets": view, "found": own.found, "recall": own.recall, "precision": own.precision}
-        | {
+        {
+            "grammar": it.run.name,
+            "brackets": view,
+            "found": own.found,
+            "recall": own.recall,
+            "precision": own.precision,
             "F1": own.f1,
-            "crossing per 100 sentences": 100 * own.crossing_per_sentence,
+            "crossing": own.crossing,
             "uncrossed sentences": own.uncrossed,
         }
         for it in whole
@@ -147,8 +148,15 @@ def part_table(scores: Sequence[Scores]) -> Table:
 def stability(scores: Sequence[Scores], agreement: Mapping[str, Agreement]) -> Table:
     """How far the grammars of disjoint parts agree."""
     rows: list[Row] = [
-        {"grammar": name, "parts": len(parts), "sentences each": parts[0].run.sentences, "agreement": own.both}
-        | {"on real": own.real, "on disturbed": own.disturbed, "fields vary by": field_variation(parts)}
+        {
+            "grammar": name,
+            "parts": len(parts),
+            "sentences each": parts[0].run.sentences,
+            "agreement": own.both,
+            "on real": own.real,
+            "on disturbed": own.disturbed,
+            "fields vary by": field_variation(parts),
+        }
         for name, own in agreement.items()
         for parts in [of_study(scores, "part", name)]
     ]
@@ -241,6 +249,11 @@ def part_plot(title: str, by_name: Mapping[str, Sequence[Scores]]) -> Figure:
 
 def _percentages(scores: Scores) -> Row:
     return {name: measure(scores) for name, measure in PERCENTAGES.items()}
+
+
+def _as_generator(scores: Scores) -> Row:
+    row: Row = {"orders": round(scores.permitted.orders) if scores.permitted else None}
+    return {**row, "BLEU": scores.quality.bleu, "exact": scores.quality.exact} if scores.quality else row
 
 
 def _sizes(scores: Scores) -> Row:

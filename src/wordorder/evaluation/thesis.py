@@ -153,8 +153,13 @@ def _beside_the_thesis(scores: Sequence[Scores]) -> Table:
         return (PERCENTAGES | {"bracket recall": tabulation.bracket_recall})[reported.measure](own)
 
     rows: list[Row] = [
-        {"measure": f"{it.measure} {it.head}".strip(), "grammar": it.preset, "thesis": it.value}
-        | {"here": here(it, it.preset), "default": here(it, "default")}
+        {
+            "measure": f"{it.measure} {it.head}".strip(),
+            "grammar": it.preset,
+            "thesis": it.value,
+            "here": here(it, it.preset),
+            "default": here(it, "default"),
+        }
         for it in thesis().reported
     ]
     note = "The thesis learns from up to 9,730 sentences of NEGRA, and from parts of 2,010."

@@ -34,6 +34,8 @@ from wordorder.treebank.scheme import scheme_named
 LEAST_PAIRS = 10
 MOST_KINDS = 2_000
 
+_LONGEST_NAME = 30
+
 
 class Difference(NamedTuple):
     """Under a kind of `head`, `first` precedes `second` in these shares of A and B. `margin` is the least gap."""
@@ -98,7 +100,8 @@ class Comparison(Printable):
             for it in self.differences[: self.shown]
             for side, share in (("A", it.a), ("B", it.b))
         ]
-        return plots.share_plot(self._title, rows, f"A: {self.names[0]}; B: {self.names[1]}")
+        a, b = (name if len(name) <= _LONGEST_NAME else "…" + name[-_LONGEST_NAME:] for name in self.names)
+        return plots.share_plot(self._title, rows, f"A: {a}; B: {b}")
 
     def to_svg(self) -> str:
         """The plot as a document."""

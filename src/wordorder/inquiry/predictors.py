@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Iterable, Sequence
 
 import numpy as np
@@ -13,6 +14,7 @@ _OF_DEPENDENT = ("rel", "pos", "pronoun", "weight", "definite", "wh", "adpositio
 _OF_HEAD = ("rel", "pos", "finite", "introduced", "lemma")
 _PRIOR_PAIRS = 2
 _LEAST_GAIN = 0.01
+_LEAST_SAVED = math.log(50)  # of some 50 features tried, one may make the data 50 times likelier by chance
 
 
 def candidates(pairs: Pairs, dependents: Sequence[str]) -> list[str]:
@@ -53,19 +55,19 @@ def ranked(counts: pl.DataFrame, forward: int, backward: int) -> pl.DataFrame:
         value=pl.lit(""), forward=forward - ahead.sum(), backward=backward - behind.sum()
     )
     counts = pl.concat([counts, absent]).filter(ahead + behind > 0).sort("feature", "value")
-    overall = (forward + 0.5) / (forward + backward + 1)
+    total = max(1, forward + backward)
+    prior_ahead, prior_behind = (max(0.5, count - 0.5) / total for count in (forward, backward))  # also leaves one out
 
     def loss(own: pl.Expr, other: pl.Expr, prior: float) -> pl.Expr:
         chance = (own - 1 + _PRIOR_PAIRS * prior) / (own + other - 1 + _PRIOR_PAIRS)
         return pl.when(own > 0).then(-own * chance.log()).otherwise(0.0)
 
-    blind = -forward * np.log(overall) - backward * np.log(1 - overall)
-    leaning = (ahead - overall * (ahead + behind)) / (ahead + behind).sqrt()
+    blind = -forward * math.log(prior_ahead) - backward * math.log(prior_behind)
+    saved = blind - (loss(ahead, behind, prior_ahead) + loss(behind, ahead, prior_behind)).sum()
+    leaning = (ahead - forward / total * (ahead + behind)) / (ahead + behind).sqrt()
     telling = pl.struct("value", "forward", "backward")
     scored = counts.group_by("feature", maintain_order=True).agg(
-        gain=(1 - (loss(ahead, behind, overall) + loss(behind, ahead, 1 - overall)).sum() / blind).round(9),
-        raises=telling.get(leaning.arg_max()),
-        lowers=telling.get(leaning.arg_min()),
+        gain=(saved / blind).round(9), raises=telling.get(leaning.arg_max()), lowers=telling.get(leaning.arg_min())
     )
-    informative = (pl.col("gain") >= _LEAST_GAIN) & (pl.col("raises") != pl.col("lowers"))
+    informative = (pl.col("gain") >= _LEAST_GAIN) & (pl.col("gain") * blind >= _LEAST_SAVED)
     return scored.filter(informative).sort("gain", descending=True, maintain_order=True)
