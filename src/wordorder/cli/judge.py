@@ -29,13 +29,13 @@ def judge(
     import msgspec
 
     from wordorder import Corpus, ordering
-    from wordorder.clauses import ClauseGrammar
+    from wordorder.grammar.field_grammar import FieldGrammar
     from wordorder.output import writing
 
     loaded = ordering_grammar(grammar, constraints)
     corpus = Corpus(*treebanks, encoding=encoding, skip_invalid=skip_invalid, head_rules=head_rules)
     with writing(output, [grammar, *filter(None, [constraints]), *corpus.files]) as stream:
-        if isinstance(loaded, ClauseGrammar):
+        if not isinstance(loaded, FieldGrammar):
             refuse_for_clauses(keep=keep)
             table = loaded.judge(corpus, seed=seed)
             stream.write((table.frame.write_ndjson() if format == "jsonl" else table.to_text() + "\n").encode())

@@ -59,13 +59,13 @@ def order(
         raise typer.BadParameter("--count lists no orders for --explain to explain")
 
     from wordorder import Corpus, ordering
-    from wordorder.clauses import ClauseGrammar
+    from wordorder.grammar.field_grammar import FieldGrammar
     from wordorder.output import refuse_overwriting, writing
 
     refuse_overwriting(output, [grammar, *filter(None, [constraints])])
     loaded, kept = ordering_grammar(grammar, constraints), ",".join(keep or ())
     corpus = Corpus(*treebanks, encoding=encoding, skip_invalid=skip_invalid, head_rules=head_rules)
-    if isinstance(loaded, ClauseGrammar):
+    if not isinstance(loaded, FieldGrammar):
         refuse_for_clauses(best=best, all=all_, count=count, sample=sample, explain=explain, keep=keep)
         with writing(output, corpus.files) as stream:
             stream.writelines(_encoded(loaded.order(shard, seed=seed), format) for shard in corpus)
@@ -82,12 +82,13 @@ def order(
 
 def ordering_grammar(path: Path, constraints: Path | None) -> FieldGrammar | ClauseGrammar:
     """The grammar in a file, which may be of either kind that can order."""
-    from wordorder.clauses import ClauseGrammar, stored
     from wordorder.grammar.field_grammar import KIND, FieldGrammar
     from wordorder.storage import GrammarFile
 
     file = GrammarFile(path)
-    if file.kind == stored.KIND:
+    if file.kind == "clauses":
+        from wordorder.clauses import ClauseGrammar
+
         return ClauseGrammar.from_file(file, constraints or ())
     if constraints:
         raise typer.BadParameter("--constraints is only for a grammar from `wordorder clauses learn`")

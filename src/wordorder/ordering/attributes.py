@@ -36,7 +36,7 @@ class Listed(NamedTuple):
 
 
 class Attributes:
-    """The attributes of all items: first the nodes, then the marks. docs/ordering.md describes each of them."""
+    """The attributes of all items: first the nodes, then the marks. The manual describes each of them."""
 
     def __init__(self, features: Features, marks: Marks) -> None:
         self.features = features
@@ -102,8 +102,10 @@ class Attributes:
             case "coordinator":
                 return self._lemma_below(trees.has_role("coordinator"))
             case "clause":
-                subject = _either(trees.has_dependent(trees.has_role("subject")), *_constants("subject", "none"))
-                return _joined(",", features["finite"], features["introduced"], subject)
+                subject = _either(trees.has_dependent(trees.has_role("subject")), *_constants("subject", "subjectless"))
+                finite = _each(features["finite"], lambda value: {"yes": "finite", "no": "nonfinite"}.get(value, value))
+                introduced = _each(features["introduced"], lambda value: "bare" if value == "no" else value)
+                return _joined("/", finite, introduced, subject)
             case "role":
                 return self._role()
             case "agreement":
@@ -132,11 +134,11 @@ class Attributes:
         return _each(Feature(codes[:-1], lemmas.values), str)
 
     def _role(self) -> Feature:
-        """The relation; for a conjunct, that of the whole coordination and a plus sign."""
+        """The relation; for a conjunct, that of the whole coordination marked as such."""
         trees, relation = self.trees, self.features["rel"]
         conjunct = trees.has_role("conjunct") & (trees.parent >= 0)
         codes = relation.codes[chain_ends(np.where(conjunct, trees.parent, np.arange(len(trees))))]
-        return _either(conjunct, _each(Feature(codes, relation.values), "{}+".format), relation)
+        return _either(conjunct, _each(Feature(codes, relation.values), "{}/conjunct".format), relation)
 
     def _agreement(self) -> Feature:
         """Whether a word shares morphological features with its governor, differs in some, or neither."""

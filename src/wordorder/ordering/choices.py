@@ -21,7 +21,7 @@ from wordorder.treebank.table import spans
 
 NAMED = 3  # preferences named for each choice
 
-_TIE = 1e-4
+TIE = 1e-4  # log-odds below which no preference decides
 _NO_PREFERENCE = "no preference tells them apart, so the corpus's commoner order or the content does"
 
 
@@ -83,7 +83,7 @@ class _Chooser:
         for number, (node, score) in enumerate(zip(nodes.tolist(), scores, strict=True)):
             words, said = self._said(node, "climbs to", landing[node])
             reason = in_words(reasons.get(number, [])) or "no barrier stops it"
-            yield node, node, Choice(words, said, "preference" if abs(score) > _TIE else "tie", reason, score)
+            yield node, node, Choice(words, said, "preference" if abs(score) > TIE else "tie", reason, score)
         for node in np.flatnonzero(trees.parent != governors).tolist():
             yield node, node, Choice(*self._said(node, "leaves", governors[node]), "rule", "forced climbing")
 
@@ -124,7 +124,7 @@ class _Chooser:
         before, after = exchanged[:place][-1:], exchanged[place + 2 :][:1]
         if joined[a] == b or (joined[before] == a).any() or joined[b] in after:
             return Choice(words, said, "token", "the words of a multiword token stay together", margin)
-        if abs(margin) < _TIE:
+        if abs(margin) < TIE:
             return Choice(words, said, "tie", _NO_PREFERENCE, margin)
         return Choice(words, said, "preference", in_words(reasons) or "no preference is for it", margin)
 

@@ -7,8 +7,8 @@ from typing import NamedTuple
 import numpy as np
 
 from wordorder.analysis.tables import MAY_NOT_LAND, OPEN, Barriers, barrier
-from wordorder.kernels import Floats, Ints, kernel
-from wordorder.ordering.solving import Batch, unruled
+from wordorder.kernels import Flags, Floats, Ints, kernel
+from wordorder.ordering.solving import FREE, Batch, unruled
 from wordorder.ordering.unordered import HAIR, UnorderedTrees
 from wordorder.treebank.trees import NO_NODE
 
@@ -64,12 +64,12 @@ def climb_scores(trees: UnorderedTrees, nodes: Ints, sites: Ints) -> Floats:
     return scores
 
 
-def as_choices(trees: UnorderedTrees, nodes: Ints, sites: Ints, climbed: np.ndarray) -> Batch:
-    """Each climb as a domain of two, headed by the site: the word before its governor if it climbs, and else after it."""
+def as_choices(trees: UnorderedTrees, nodes: Ints, sites: Ints, climbed: Flags) -> Batch:
+    """Each climb as a domain of two under the site: the word precedes its governor if it climbed, else follows."""
     pairs = np.column_stack([nodes, trees.parent[nodes]])
     members = np.where(climbed[:, None], pairs, pairs[:, ::-1]).ravel()
     starts = np.arange(0, len(members) + 1, 2, dtype=np.int32)
-    return unruled(sites, starts, members, climbed.astype(np.int32), np.full(len(members), NO_NODE, np.int32))
+    return unruled(sites, starts, members, climbed.astype(np.int32), np.full(len(members), FREE))
 
 
 @kernel

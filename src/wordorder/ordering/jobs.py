@@ -11,7 +11,9 @@ from wordorder.ordering.best import best_of
 from wordorder.ordering.climbs import open_climbs
 from wordorder.ordering.forest import Forest
 from wordorder.ordering.unordered import CompiledGrammar, UnorderedTrees
+from wordorder.progress import note
 from wordorder.treebank.corpus import as_corpus
+from wordorder.treebank.scheme import base_relation
 from wordorder.treebank.table import Treebank
 
 Result = TypeVar("Result")
@@ -52,6 +54,10 @@ class Job:
         self.corpus = as_corpus(source)
         self.compiled = CompiledGrammar.of(grammar)
         self.keep = [name.strip() for name in (keep.split(",") if isinstance(keep, str) else keep) if name.strip()]
+        scheme = self.compiled.applier.scheme
+        for name in self.keep:
+            if scheme.relations and base_relation(name) not in scheme.relations:
+                note(f"{name!r} is no relation of {scheme.title}, so there may be nothing to keep. Check its spelling.")
 
     def map(self, function: Callable[[Shard], Result], description: str) -> Iterator[Result]:
         """The function's result for each shard, on all cores."""

@@ -16,7 +16,7 @@ from wordorder.domains.members import Domains
 from wordorder.grammar.field_grammar import FieldGrammar
 from wordorder.grammar.statements import Statement
 from wordorder.kernels import Floats, Ints
-from wordorder.ordering.choices import climb_features, in_words, strongest
+from wordorder.ordering.choices import TIE, climb_features, in_words, strongest
 from wordorder.ordering.climbs import climb_scores
 from wordorder.ordering.forest import Forest
 from wordorder.ordering.jobs import Job, Shard
@@ -24,8 +24,6 @@ from wordorder.ordering.punctuation import punctuated
 from wordorder.ordering.results import spelled_probability, yes_or_no
 from wordorder.ordering.unordered import UnorderedTrees
 from wordorder.tables import Printable, Table
-
-_TIE = 1e-4
 
 
 class Judgement(msgspec.Struct, frozen=True):
@@ -93,16 +91,26 @@ def _judged(shard: Shard) -> Iterator[Judgement]:
     weights, reasons = _log_weights(trees, matching.domains), _lost_by(shard, matching.domains)
     best_texts = trees.treebank.reordered(punctuated(trees, shard.best.order)).texts()
     moved = np.bincount(trees.trees.sentence, shard.best.order != np.arange(len(trees.trees)), len(shard.names))
+    strays = np.bincount(trees.trees.sentence, trees.kept & (matching.domains.distance > 0), len(shard.names))
     for sentence, (name, text, best) in enumerate(zip(shard.names, trees.treebank.texts(), best_texts, strict=True)):
         if sentence in rules:
             yield Judgement(name, text, False, 0.0, True, not moved[sentence], best, rules[sentence])
             continue
         forest = Forest(trees, shard.climbs, sentence, matching.domains.landing)
-        is_best = bool(weights[sentence] > shard.best_log_weight(sentence) - _TIE) or not moved[sentence]
+        is_best = bool(weights[sentence] > shard.best_log_weight(sentence) - TIE) or not moved[sentence]
         reason = (
             "" if is_best else in_words(reasons.get(sentence, [])) or "the best order keeps a multiword token whole"
         )
-        yield Judgement(name, text, True, forest.probability(weights[sentence]), forest.exact, is_best, best, reason)
+        yield Judgement(
+            name,
+            text,
+            True,
+            forest.probability(weights[sentence]),
+            forest.exact and not strays[sentence],
+            is_best,
+            best,
+            reason,
+        )
 
 
 def _log_weights(trees: UnorderedTrees, given: Domains) -> Floats:

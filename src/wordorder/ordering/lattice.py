@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordorder.kernels import Flags, Floats, Ints, kernel
+from wordorder.kernels import Flags, Floats, Ints, kernel, lean_kernel
 
 # The tables. [a, b]: a precedes b; it does so left of the anchor; right of it; directly. [a, place]: a stands there.
 PRECEDES, LEFT, RIGHT, NEXT, PLACE = range(5)
@@ -52,7 +52,7 @@ class Lattice(NamedTuple):
 
     Attributes:
         arcs: [arc]: its source state, the member it places, and the next arc into the same state.
-        values: [arc]: its own score; the best score of a path that ends with it; all such paths' weight over the best's.
+        values: [arc]: its score; the best score of a path that ends with it; all such paths' weight over the best's.
         entering: each state's first incoming arc.
         placed: [state, member].
         exact: whether no state had to be left out.
@@ -65,7 +65,7 @@ class Lattice(NamedTuple):
     exact: bool
 
 
-@kernel
+@lean_kernel
 def widest(size: int) -> int:
     """How many states a layer may hold, so that the work stays bounded however large the domain."""
     return max(1, min(WIDEST, _WORK // (size * size * size)))
@@ -145,14 +145,14 @@ def search(scores: Scores, width: int, worst: float, summing: bool) -> Lattice:
     return Lattice(arcs[: arc + 1], values[: arc + 1], entering, placed, exact)
 
 
-@kernel
+@lean_kernel
 def reaching(tables: Floats, arcs: Ints, values: Floats, arc: int, member: int) -> float:
     """The best score of a path that ends with the arc, with the member put directly behind it."""
     last = arcs[arc, MEMBER]
     return float(values[arc, BEST] + (tables[0, NEXT, last, member] if last != NONE and member != NONE else 0.0))
 
 
-@kernel
+@lean_kernel
 def credit(counts: Floats, placed: Flags, state: int, member: int, anchor: int, amount: float) -> None:
     """Add to the cells that placing a member in a state scores, except that of its neighbour."""
     size, done, is_right = placed.shape[1], 0, placed[state, anchor]
@@ -195,7 +195,7 @@ def violations(best: NDArray[np.float64]) -> NDArray[np.float64]:
     return np.floor(0.5 - best / VIOLATION)
 
 
-@kernel
+@lean_kernel
 def _step(tables: Floats, description: int, placed: Flags, state: int, member: int, anchor: int, done: int) -> float:
     """The sum of the cells that `credit` names."""
     size, is_right = placed.shape[1], placed[state, anchor]
@@ -213,7 +213,7 @@ def _step(tables: Floats, description: int, placed: Flags, state: int, member: i
     return float(score)
 
 
-@kernel
+@lean_kernel
 def _count(counted: Flags, placed: Flags, state: int, tally: Ints) -> None:
     """For each limit, how many of its members are still to come and how many are placed."""
     for limit in range(len(tally)):
@@ -223,7 +223,7 @@ def _count(counted: Flags, placed: Flags, state: int, tally: Ints) -> None:
                 tally[limit, 1 if placed[state, member] else 0] += 1
 
 
-@kernel
+@lean_kernel
 def _excess(limits: Ints, counted: Flags, tally: Ints, description: int, member: int, anchor: int, late: bool) -> int:
     """The breaches of cardinality that placing a member makes certain. The anchor settles all that are left."""
     excess = 0
@@ -238,7 +238,7 @@ def _excess(limits: Ints, counted: Flags, tally: Ints, description: int, member:
     return excess
 
 
-@kernel
+@lean_kernel
 def _arrive(tables: Floats, arcs: Ints, values: Floats, first: int, member: int, summing: bool) -> tuple[float, float]:
     """The best score of the paths into a state with a member behind them, and their weight relative to that."""
     best, mass, arc = IMPOSSIBLE, 0.0, first
@@ -252,7 +252,7 @@ def _arrive(tables: Floats, arcs: Ints, values: Floats, first: int, member: int,
     return best, mass
 
 
-@kernel
+@lean_kernel
 def _cut(scores: Floats, count: int, width: int) -> tuple[float, int]:
     """The `width`-th best of the first `count` scores, and how many that equal it are within the width."""
     if count <= width:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from decimal import Decimal
-from itertools import islice
+from itertools import islice, pairwise
 from typing import Literal, NamedTuple
 
 import msgspec
@@ -104,7 +104,7 @@ class Page(NamedTuple):
             self.source.sentences["sent_id"].to_list(),
             ranks.tolist(),
             self.source.reordered(self.rows).texts(),
-            (tuple(ids[first:end]) for first, end in zip(starts, starts[1:], strict=False)),
+            (tuple(ids[first:end]) for first, end in pairwise(starts)),
             (value if value == value else None for value in self.probability.tolist()),
             self.permitted.tolist(),
             self.exact.tolist(),

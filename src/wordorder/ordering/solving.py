@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordorder.analysis.tables import AFTER, BEFORE, OrderTables
-from wordorder.kernels import Flags, Floats, Ints, kernel
+from wordorder.kernels import Flags, Floats, Ints, kernel, lean_kernel
 from wordorder.ordering.lattice import (
     BEST,
     IMPOSSIBLE,
@@ -37,9 +37,9 @@ from wordorder.ordering.weights import (
     ROW,
     Items,
     Model,
-    cell_of,
     describe_members,
     room_for_features,
+    visit_cells,
     weigh,
 )
 
@@ -136,7 +136,7 @@ def _room(model: Model, batch: Batch) -> tuple[NDArray[np.int64], Ints]:
     return room_for_features(model, 1, int(np.diff(batch.starts).max(initial=0)))
 
 
-@kernel
+@lean_kernel
 def hold_groups(groups: Ints, tables: Floats) -> None:
     """Make it impossible for the members of a group to leave their listed order."""
     for a in range(len(groups)):
@@ -182,9 +182,13 @@ def _features(model: Model, items: Items, batch: Batch, rows: Ints, keys: NDArra
         unused, cells = blank_tables(np.int64(1), len(nodes))[0], cells_as_listed(len(nodes), np.int64(anchor))
         for a in range(len(nodes)):
             for index in range(weigh(model, members, items.entries, a, unused, keys, found, np.int64(0))):
-                if model.table[found[index, ROW], KEY] and cell_of(cells, model.templates, found, index):
+                row = found[index, ROW]
+                times = (
+                    visit_cells(cells, model.templates, members, found, index, 0.0) if model.table[row, KEY] else 0.0
+                )
+                for _ in range(int(times)):
                     if count < len(rows):
-                        rows[count, 0], rows[count, 1] = domain, model.table[found[index, ROW], NUMBER]
+                        rows[count, 0], rows[count, 1] = domain, model.table[row, NUMBER]
                     count += 1
     return count
 
@@ -234,7 +238,7 @@ def _scores(
     return Scores(tables, np.int64(size), np.int64(anchor), limits, counted)  # type: ignore[arg-type]
 
 
-@kernel
+@lean_kernel
 def _keep_apart(parent: Ints, head: int, nodes: Ints, tables: Floats) -> None:
     """A word next to a phrase that it comes from has not climbed: that order belongs to another climb tree."""
     for a in range(len(nodes)):
@@ -246,7 +250,7 @@ def _keep_apart(parent: Ints, head: int, nodes: Ints, tables: Floats) -> None:
             passed = parent[passed]
 
 
-@kernel
+@lean_kernel
 def _penalise(law: Law, first: int, description: int, elements: Ints, anchor: int, tables: Floats) -> None:
     """Give a description the first one's scores, and the cost of its closed sides and forbidden pairs."""
     spans, forbidden, base = law.tables.spans, law.tables.forbidden, law.tables.element_starts[first + description]

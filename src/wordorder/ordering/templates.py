@@ -31,7 +31,7 @@ class Configuration(NamedTuple):
 
 CONFIGURATIONS = {
     "before head": Configuration(PRECEDES, DEPENDENT, HEAD, "{a} precedes the head"),
-    "before auxiliary": Configuration(PRECEDES, DEPENDENT, AUXILIARY, "{a} precedes the finite auxiliary{b}"),
+    "before auxiliary": Configuration(PRECEDES, DEPENDENT, AUXILIARY, "{a} precedes the finite auxiliary"),
     "before": Configuration(PRECEDES, DEPENDENT, DEPENDENT, "{a} precedes {b}"),
     "left": Configuration(LEFT, ASIDE, ASIDE, "{a} precedes {b}, both before the anchor"),
     "right": Configuration(RIGHT, ASIDE, ASIDE, "{a} precedes {b}, both after the anchor"),
@@ -59,7 +59,7 @@ class Template(NamedTuple):
         said: dict[str, list[str]] = {speaker: [] for speaker in SPEAKERS}
         for (speaker, attribute), value in zip(self.slots, values.split(" "), strict=False):
             said[speaker].append(f"{attribute}:{value}")
-        a, b, head = (f"[{','.join(said[speaker])}]" for speaker in SPEAKERS)
+        a, b, head = (f"[{','.join(said[speaker])}]" if said[speaker] else "any member" for speaker in SPEAKERS)
         return self.configuration.wording.format(a=a, b=b) + (f", under {head}" if said["head"] else "")
 
 
@@ -71,6 +71,8 @@ def parse_template(name: str) -> Template:
     lists = sum(attribute in LISTS for _, attribute in slots)
     if configuration not in CONFIGURATIONS or not known or lists > 1 or len(slots) > MOST_SLOTS:
         raise ValueError(f"{name!r} is no template of preferences")
+    if CONFIGURATIONS[configuration].table == PLACE and any(speaker == "b" for speaker, _ in slots):
+        raise ValueError(f"the template {name!r} speaks of a second member, but its configuration has only one")
     return Template(CONFIGURATIONS[configuration], slots)
 
 
@@ -132,11 +134,20 @@ PUNCTUATION = _names({
     "first, last": "a.mark, a.word a.turn, a.word a.turn head.role, a.word head.with_mark, a.word head.pos",
 })  # fmt: skip
 
-# Where marks go under a grammar that has seen none
-USUAL_PUNCTUATION: Weights = {
+_USUAL_PUNCTUATION: Weights = {
     "before head: a.mark": {"opening": 4.0, "closing": -4.0, "stop": -4.0, "separator": 1.0},
     "first: a.mark": {"opening": 4.0, "separator": 2.0},
     "first: a.mark head.rel": {"separator root": -4.0},
     "last: a.mark": {"closing": 3.0, "stop": 4.0},
     "next: a.mark b.mark": {"closing stop": 2.0, "separator separator": -4.0},
 }
+
+
+def with_usual_punctuation(learned: Weights) -> Weights:
+    """The weights, and the usual ones for the kinds of marks that they know nothing of."""
+    known = {"separator", *learned.get("before head: a.mark", ())} if learned else set()
+    usual = {
+        template: {feature: weight for feature, weight in features.items() if feature.split()[0] not in known}
+        for template, features in _USUAL_PUNCTUATION.items()
+    }
+    return {template: usual.get(template, {}) | learned.get(template, {}) for template in learned | usual}

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from wordorder.domains.members import domains_of
 from wordorder.grammar.field_grammar import FieldGrammar
 from wordorder.grammar.preferences import Preferences, Weights
-from wordorder.kernels import Floats, Ints, kernel
+from wordorder.kernels import Floats, Ints, kernel, lean_kernel
 from wordorder.ordering import templates
 from wordorder.ordering.attributes import Attributes
 from wordorder.ordering.climbs import as_choices, licensed
@@ -52,12 +52,12 @@ from wordorder.ordering.weights import (
     Items,
     Layout,
     Model,
-    cell_of,
     describe_members,
     new_vocabulary,
     room_for_features,
     row_of,
     speaking,
+    visit_cells,
     weigh,
 )
 from wordorder.progress import track
@@ -97,9 +97,10 @@ def learn_preferences(treebank: Treebank, grammar: FieldGrammar, seed: int = 0) 
     choices = as_choices(trees, nodes[telling], sites[telling], landed[telling])
     marked = with_marks(marks, np.concatenate([given.landing, marks.heads]), np.concatenate([rows, marks.rows]))
     order = _Fit(templates.ORDER, attributes, orders, ORDER, seed)
-    others = _Fit(templates.CLIMBING, attributes, choices, CLIMBING, seed), _Fit(templates.PUNCTUATION, attributes, marked, PUNCTUATION, seed)  # fmt: skip
+    climbing = _Fit(templates.CLIMBING, attributes, choices, CLIMBING, seed)
+    punctuation = _Fit(templates.PUNCTUATION, attributes, marked, PUNCTUATION, seed)
     with ThreadPoolExecutor(1) as beside:
-        fitted = beside.map(_Fit.run, others)
+        fitted = beside.map(_Fit.run, (climbing, punctuation))
         return Preferences(order.run("Learning preferences"), *fitted)
 
 
@@ -122,12 +123,13 @@ class _Fit:
         model = Model(self.layout.compiled, np.zeros((rows, 4)))
         # For each feature met: its row, its template and its codes. The table is never more than three quarters full.
         met, count = np.zeros((rows * 3 // 4, 2 + templates.MOST_SLOTS), np.int32), 0
+        rates = np.array([schedule.rate * _pace(template) for template in self.layout.templates])
         random = np.random.default_rng(self.seed)
         steps = np.concatenate([random.permutation(domains) for _ in range(schedule.epochs)])
         shares = np.minimum(1, np.linspace(1, 0, len(steps)) / _AVERAGED)
         stretches = list(zip(np.array_split(steps, 50), np.array_split(shares, 50), strict=True))
         for some, share in track(stretches, description) if description else stretches:
-            count = _descend(model, self.items, self.batch, some, share, schedule.rate, met, count)
+            count = _descend(model, self.items, self.batch, some, share, rates, met, count)
         return self._stored(met[:count], model.table[met[:count, 0], _AVERAGE])
 
     def _stored(self, met: Ints, weights: Floats) -> Weights:
@@ -142,6 +144,10 @@ class _Fit:
         return stored
 
 
+def _pace(template: templates.Template) -> float:
+    return 1.0
+
+
 @kernel
 def _descend(
     model: Model,
@@ -149,7 +155,7 @@ def _descend(
     batch: Batch,
     domains: NDArray[np.int64],
     shares: Floats,
-    rate: float,
+    rates: Floats,
     met: Ints,
     count: int,
 ) -> int:
@@ -173,7 +179,7 @@ def _descend(
         gradient = cells_as_listed(size, scores.anchor)
         _subtract_expected(scores, lattice, gradient)
         for index in range(features):
-            slope = cell_of(gradient, compiled, found, index)
+            slope = visit_cells(gradient, compiled, members, found, index, 0.0)
             if abs(slope) < _NEGLIGIBLE:
                 continue
             row = found[index, ROW]
@@ -186,13 +192,13 @@ def _descend(
                 _note(compiled, members, found, index, met, count)
                 count += 1
             table[row, _SQUARES] += slope * slope
-            change = rate * slope / np.sqrt(table[row, _SQUARES] + _CAUTION)
+            change = rates[found[index, TEMPLATE]] * slope / np.sqrt(table[row, _SQUARES] + _CAUTION)
             table[row, WEIGHT] += change
             table[row, _AVERAGE] += change * shares[step]
     return count
 
 
-@kernel
+@lean_kernel
 def _note(compiled: Ints, members: Ints, found: Ints, index: int, met: Ints, count: int) -> None:
     """Write down what a new feature is made of, so that it can be named."""
     template = met[count, 1] = found[index, TEMPLATE]

@@ -16,12 +16,12 @@ from wordorder.domains.members import Domains, domains_of
 from wordorder.errors import InputError
 from wordorder.grammar.field_grammar import FieldGrammar
 from wordorder.grammar.preferences import Preferences
-from wordorder.kernels import Flags, Floats, Ints, kernel
+from wordorder.kernels import Flags, Floats, Ints, lean_kernel
 from wordorder.ordering.attributes import Attributes
 from wordorder.ordering.lattice import NONE
 from wordorder.ordering.marks import Marks, governing_rows
 from wordorder.ordering.solving import FREE, Batch, Law, Solver
-from wordorder.ordering.templates import USUAL_PUNCTUATION
+from wordorder.ordering.templates import with_usual_punctuation
 from wordorder.ordering.weights import WeightTable
 from wordorder.treebank.table import Treebank
 from wordorder.treebank.trees import NO_NODE, top_down_order
@@ -42,7 +42,7 @@ class CompiledGrammar:
         self.applier = Applier(grammar)
         try:
             self.order, self.climbing = WeightTable(preferences.order), WeightTable(preferences.climbing)
-            self.punctuation = WeightTable(preferences.punctuation or USUAL_PUNCTUATION)
+            self.punctuation = WeightTable(with_usual_punctuation(preferences.punctuation))
         except ValueError as error:
             remedy = "Learn it again with `wordorder learn`, or restore it from a copy."
             raise InputError(f"this grammar is damaged ({error})", remedy) from error
@@ -209,7 +209,7 @@ def inverse(permutation: NDArray[np.integer]) -> Ints:
     return places
 
 
-@kernel
+@lean_kernel
 def _in_context(parent: Ints, top_down: Ints, hashes: NDArray[np.uint64]) -> NDArray[np.uint64]:
     for index in range(len(top_down) - 1, -1, -1):
         node = top_down[index]

@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from wordorder.grammar.preferences import Weights
-from wordorder.kernels import Floats, Ints, kernel
+from wordorder.kernels import Floats, Ints, kernel, lean_kernel
 from wordorder.ordering.attributes import LISTS, LISTS_OF_PHRASE, LONGEST_LIST, OF_PHRASE, Attributes
 from wordorder.ordering.lattice import NONE, PLACE
 from wordorder.ordering.templates import (
@@ -33,9 +33,10 @@ _FACTORS = np.random.default_rng(0).integers(1 << 63, size=MOST_SLOTS + 2, dtype
 
 # The columns of a weight table, of compiled templates, and of found features
 KEY, WEIGHT, NUMBER = range(3)
-_TABLE, _ROLE_A, _ROLE_B, SLOTS, LIST_SLOT, FIRST_SLOT = range(6)
+_TABLE, _ROLE_A, _ROLE_B, _ABOUT, SLOTS, LIST_SLOT, FIRST_SLOT = range(7)
 TEMPLATE, A, B, LISTED, ROW = range(5)
 
+_BOTH, _A_ALONE, _B_ALONE, _A_PLACED = range(4)  # whom a template speaks of
 _UNKNOWN, _AS_HEAD = 0, 1
 _CLIMBED_REL = "rel^"
 
@@ -44,7 +45,7 @@ class Model(NamedTuple):
     """Weights for the kernels.
 
     Attributes:
-        templates: [template]: its configuration, how many slots it has, which is a list, and each one's speaker and column.
+        templates: [template]: its configuration, its number of slots, which is a list, each one's speaker and column.
         table: open addressing, a row per feature. A key is never 0.
     """
 
@@ -78,7 +79,16 @@ class Layout:
         for row, (configuration, slots) in zip(self.compiled, self.templates, strict=True):
             listed = next((slot for slot, (_, attribute) in enumerate(slots) if attribute in LISTS), NONE)
             places = [number for who, what in slots for number in (SPEAKERS.index(who), self.columns.index(what))]
-            row[: FIRST_SLOT + len(places)] = [*configuration[:3], len(slots), listed, *places]
+            speakers = {speaker for speaker, _ in slots}
+            about = _A_ALONE if "b" not in speakers else _BOTH if "a" in speakers else _B_ALONE
+            about = (
+                _A_PLACED
+                if configuration.table == PLACE
+                else _BOTH
+                if configuration.b in (HEAD, ANCHOR, AUXILIARY)
+                else about
+            )
+            row[: FIRST_SLOT + len(places)] = [*configuration[:3], about, len(slots), listed, *places]
 
     def items(self, attributes: Attributes, code_of: Callable[[str], int]) -> Items:
         """The attributes that these templates use, given each value's code."""
@@ -139,13 +149,13 @@ class WeightTable:
         return self.layout.templates[self._template[feature]].worded(self._values[feature])
 
 
-@kernel
+@lean_kernel
 def stored_key(key: np.uint64) -> int:
     """A feature's key, mixed and cut to what a float holds exactly."""
     return np.int64(((key ^ (key >> np.uint64(32))) * _FACTORS[MOST_SLOTS + 1]) >> np.uint64(12)) + 1  # type: ignore[return-value]
 
 
-@kernel
+@lean_kernel
 def row_of(table: Floats, key: int) -> int:
     """The row that holds a stored key, or the empty one where it would go."""
     mask = len(table) - 1
@@ -157,7 +167,7 @@ def row_of(table: Floats, key: int) -> int:
 
 @kernel
 def describe_members(items: Items, head: int, nodes: Ints, anchor: int) -> Ints:
-    """A row of codes for each member as it stands in this domain, then one for the head. The last column is the role."""
+    """A row of codes for each member as it stands in this domain, then one for the head. The last code is the role."""
     codes, _, of_phrase, governor = items
     size, columns = len(nodes), codes.shape[1]
     members = np.empty((size + 1, columns + 1), np.int32)
@@ -180,56 +190,82 @@ def room_for_features(model: Model, members: int, size: int) -> tuple[NDArray[np
     return np.empty(most, np.int64), np.empty((most, 5), np.int32)
 
 
-@kernel
+@lean_kernel
 def weigh(
     model: Model, members: Ints, entries: Ints, a: int, tables: Floats, keys: NDArray[np.int64], found: Ints, start: int
 ) -> int:
-    """Add the weights of member a's features to the tables, list the features from `start` on, and say where they end."""
+    """Add the weights of a member's features to the tables. List them from `start` on, and say where they end.
+
+    A feature that speaks of only one of two members is listed once, with `NONE` for the other.
+    """
     templates, table = model
     size, role, end = len(members) - 1, members.shape[1] - 1, start
+    roles = 0
+    for b in range(size):
+        roles |= members[b, role] if b != a else 0
     for template in range(len(templates)):
-        is_place, wanted = templates[template, _TABLE] == PLACE, templates[template, _ROLE_B]
-        if not members[a, role] & templates[template, _ROLE_A] or (is_place and size == 2):
+        own, wanted, about = templates[template, _ROLE_A], templates[template, _ROLE_B], templates[template, _ABOUT]
+        if about == _B_ALONE:
+            own, wanted = wanted, own
+        if not members[a, role] & own or (size == 2 if about == _A_PLACED else not roles & wanted):
             continue
         listed = templates[template, LIST_SLOT]
-        for b in range(wanted if is_place else 0, wanted + 1 if is_place else size):
-            if not is_place and (b == a or not members[b, role] & wanted):
+        for b in range(size if about == _BOTH else 1):
+            if about == _BOTH and (b == a or not members[b, role] & wanted):
                 continue
+            row, column = (a, b) if about == _BOTH else (NONE, a) if about == _B_ALONE else (a, NONE)
             key, first, last = np.uint64(template) * _FACTORS[MOST_SLOTS], 0, 1
             for slot in range(templates[template, SLOTS]):
-                speaker, column = (
-                    templates[template, FIRST_SLOT + 2 * slot],
-                    templates[template, FIRST_SLOT + 2 * slot + 1],
-                )
-                row = speaking(speaker, a, b, size)
+                member = speaking(templates[template, FIRST_SLOT + 2 * slot], row, column, size)
+                attribute = templates[template, FIRST_SLOT + 2 * slot + 1]
                 if slot == listed:
-                    first, last = members[row, column], members[row, column + 1]
+                    first, last = members[member, attribute], members[member, attribute + 1]
                 else:
-                    key += np.uint64(members[row, column]) * _FACTORS[slot]
+                    key += np.uint64(members[member, attribute]) * _FACTORS[slot]
             for entry in range(first, last):
                 code = 0 if listed == NONE else entries[entry]
                 keys[end] = stored_key(key + np.uint64(code) * _FACTORS[max(listed, 0)])
-                found[end, TEMPLATE], found[end, A], found[end, B], found[end, LISTED] = template, a, b, code
+                found[end, TEMPLATE], found[end, A], found[end, B], found[end, LISTED] = template, row, column, code
                 end += 1
+    # A first look without branches lets the processor wait for many rows at once.
     for index in range(start, end):
-        row = found[index, ROW] = row_of(table, keys[index])
-        tables[templates[found[index, TEMPLATE], _TABLE], a, found[index, B]] += table[row, WEIGHT]
+        row = keys[index] & (len(table) - 1)
+        found[index, ROW] = row - len(table) * (table[row, KEY] != keys[index]) * (table[row, KEY] != 0)
+    for index in range(start, end):
+        if found[index, ROW] < 0:
+            found[index, ROW] = row_of(table, keys[index])
+    for index in range(start, end):
+        if table[found[index, ROW], WEIGHT] != 0:
+            visit_cells(tables, templates, members, found, index, table[found[index, ROW], WEIGHT])
     return end
 
 
-@kernel
+@lean_kernel
 def speaking(speaker: int, a: int, b: int, size: int) -> int:
     """The row of `describe_members` that fills a slot."""
-    return a if speaker == 0 else min(b, size) if speaker == 1 else size
+    return a if speaker == 0 else b if speaker == 1 else size
 
 
-@kernel
-def cell_of(tables: Floats, templates: Ints, found: Ints, index: int) -> float:
-    """What the tables hold in the cell of a found feature."""
-    return float(tables[templates[found[index, TEMPLATE], _TABLE], found[index, A], found[index, B]])
+@lean_kernel
+def visit_cells(tables: Floats, templates: Ints, members: Ints, found: Ints, index: int, amount: float) -> float:
+    """Add an amount to each cell that a found feature belongs to, and say what they held together."""
+    template, a, b, role = found[index, TEMPLATE], found[index, A], found[index, B], members.shape[1] - 1
+    table, about, total = templates[template, _TABLE], templates[template, _ABOUT], 0.0
+    if about == _BOTH or about == _A_PLACED:  # noqa: SIM109
+        column = b if about == _BOTH else templates[template, _ROLE_B]
+        total = tables[table, a, column]
+        tables[table, a, column] += amount
+        return total
+    wanted = templates[template, _ROLE_B if about == _A_ALONE else _ROLE_A]
+    for other in range(len(members) - 1):
+        row, column = (np.int64(a), other) if about == _A_ALONE else (other, np.int64(b))
+        if row != column and members[other, role] & wanted:
+            total += tables[table, row, column]
+            tables[table, row, column] += amount
+    return total
 
 
-@kernel
+@lean_kernel
 def _enter(table: Floats, keys: Keys, weights: Floats) -> None:
     for number in range(len(keys)):
         key = stored_key(keys[number])

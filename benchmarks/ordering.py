@@ -1,0 +1,91 @@
+"""Time learning and ordering against Udapi's load of the same file, side by side.
+
+Usage: python benchmarks/ordering.py FOLDER...   (each with train.conllu and test.conllu)
+Times are CPU seconds, so other work on the machine disturbs them little.
+"""
+
+from __future__ import annotations
+
+import argparse
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+import udapi
+
+import wordorder
+from wordorder.treebank.table import Treebank
+
+DEPENDENTS = 60
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def command(*arguments: object) -> tuple[float, float]:
+    """A whole process's CPU seconds and peak gigabytes."""
+    process = subprocess.Popen([sys.executable, "-m", "wordorder", "--quiet", *map(str, arguments)])
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        raise SystemExit(f"wordorder {arguments[0]} failed")
+    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
+
+
+def wide_tree(treebank: Treebank, path: Path) -> Path:
+    """A root with many dependents, each of which depends on a root in the treebank."""
+    words = treebank.words
+    roots = words.filter(head=0).select("sentence", head="id")
+    dependents = words.join(roots, ["sentence", "head"], maintain_order="left").remove(deprel="punct")
+    rows = [*words.filter(head=0, upos="VERB").head(1).to_dicts(), *dependents.head(DEPENDENTS).to_dicts()]
+    columns = ("form", "lemma", "upos", "xpos", "feats")
+    lines = [
+        "\t".join([str(n), *map(row.get, columns), str(int(n > 1)), row["deprel"], "_", "_"])
+        for n, row in enumerate(rows, 1)
+    ]
+    path.write_text("\n".join(lines) + "\n\n", encoding="utf-8")
+    return path
+
+
+def measure(folder: Path, scratch: Path, counted: int) -> None:
+    train, test, stored, output = folder / "train.conllu", folder / "test.conllu", scratch / "g.json", scratch / "o"
+    loading = seconds(lambda: udapi.Document(str(train)))
+    learning, memory = command("learn", train, "-o", stored)
+    print(f"{folder.name}: learn {learning:.1f} s = {learning / loading:.1f} x Udapi, {memory:.2f} GB")
+    grammar, sentences = wordorder.load(stored), wordorder.read(test)
+    wide = wide_tree(sentences, scratch / "wide.conllu")
+    grammar.order(sentences.take([0]))
+    for path in (test, train):
+        loading = seconds(lambda path=path: udapi.Document(str(path)))
+        ordering = seconds(lambda path=path: grammar.best_orders(path).write(output))
+        rate = len(wordorder.read(path)) / ordering
+        print(f"  order {path.name}: {ordering:.2f} s = {ordering / loading:.1f} x Udapi, {rate:,.0f} sentences/s")
+    print(f"  the command on test.conllu, with its start: {command('order', stored, test, '-o', output)[0]:.2f} s")
+    print(f"  a head with {DEPENDENTS} dependents: {seconds(lambda: grammar.order(wide)):.2f} s")
+    some, counts = sentences.take(range(0, len(sentences), max(1, len(sentences) // counted))), []
+    counting = seconds(lambda: counts.extend(grammar.count_orders(some)))
+    exact_best = sum(order.exact for order in grammar.best_orders(sentences)) / len(sentences)
+    exact_counts = sum(count.exact for count in counts) / len(counts)
+    print(f"  exact: {exact_best:.1%} of best orders, {exact_counts:.0%} of counts ({len(counts) / counting:,.0f}/s)")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
+    parser.add_argument("folders", nargs="+", type=Path)
+    parser.add_argument(
+        "--counted", type=int, default=100, help="about how many test sentences have their orders counted"
+    )
+    arguments = parser.parse_args()
+    with tempfile.TemporaryDirectory() as scratch:
+        for folder in arguments.folders:
+            measure(folder, Path(scratch), arguments.counted)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,211 @@
+"""Ordering as users meet it."""
+
+import json
+import math
+from itertools import groupby
+from pathlib import Path
+
+import numpy as np
+import polars as pl
+import pytest
+from msgspec.structs import replace
+from ordering.small_trees import conllu, treebank
+
+import wordorder
+from wordorder import ordering
+from wordorder.errors import InputError
+from wordorder.grammar.preferences import Preferences
+from wordorder.treebank.corpus import Corpus
+
+EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+THEATRE, PAIRS = EXAMPLES / "theatre.conllu", EXAMPLES / "minimal-pairs.conllu"
+PHRASE_OF = {1: "neben", 2: "neben", 3: "neben", 4: "neben", 5: "neben", 7: "Moran", 8: "collage", 9: "collage"}
+
+
+def shuffled(sentences, seed=0):
+    keys = np.random.default_rng(seed).random(sentences.words.height)
+    return sentences.reordered(np.lexsort((keys, sentences.words["sentence"].to_numpy())))
+
+
+def assert_figure_6_16(grammar):
+    orders = [order.ids[:-1] for order in ordering.all_orders(grammar.stored, THEATRE, None)]
+    assert {(1, 2, 3, 4, 5, 6, 7, 8, 9), (7, 6, 1, 2, 3, 4, 5, 8, 9), (8, 9, 6, 7, 1, 2, 3, 4, 5)} <= set(orders)
+    for ids in orders:
+        assert len(list(groupby(ids[: ids.index(6)], PHRASE_OF.get))) <= 1
+        assert all(ids.index(noun) == ids.index(article) + 1 for article, noun in ((2, 3), (4, 5), (8, 9)))
+
+
+def test_figure_6_16_with_the_sample(german):
+    assert_figure_6_16(german)
+
+
+def test_figure_6_16_with_a_treebank(shared):
+    assert_figure_6_16(wordorder.learn(shared / "treebanks" / "de_gsd" / "train.conllu", preferences=False))
+
+
+def test_preferences_restore_far_more_unseen_sentences_than_the_rules_alone():
+    sample = wordorder.sample()
+    held_out = np.arange(len(sample)) % 4 == 0
+    stored, test = wordorder.learn(sample.take(~held_out)).stored, sample.take(held_out)
+    restored = [
+        np.mean(np.array(ordering.order(grammar, test).texts()) == np.array(test.texts()))
+        for grammar in (stored, replace(stored, preferences=None))
+    ]
+    assert restored[0] > 2 * restored[1] > 0
+
+
+def test_learning_is_repeatable_and_survives_its_file(german, tmp_path):
+    assert ordering.learn_preferences(wordorder.sample(), german.stored, 5) == ordering.learn_preferences(
+        wordorder.sample(), german.stored, 5
+    )
+    german.save(tmp_path / "g.json")
+    assert wordorder.load(tmp_path / "g.json").stored.preferences == german.stored.preferences
+    assert german.stored.preferences.order["before head: a.rel"]["det"] > 0
+
+
+@pytest.mark.parametrize("name", ["german", "thesis"])
+def test_real_sentences_come_out_the_same_from_any_order_and_any_sharding(request, name):
+    grammar, bag = request.getfixturevalue(name), shuffled(wordorder.sample())
+    bag = bag.take(np.setdiff1d(np.arange(len(bag)), bag.nonwords["sentence"].to_numpy()))
+    orders = list(ordering.best_orders(grammar.stored, bag))
+    again = ordering.order(grammar.stored, Corpus(shuffled(bag, 1), shard_bytes=40_000))
+    apart = np.setdiff1d(np.arange(len(bag)), again.nonwords["sentence"].to_numpy())
+    assert [orders[n].text.lower() for n in apart] == [text.lower() for text in again.take(apart).texts()]
+    assert set(grammar.check(again).table["sentence"]) == {n for n, order in enumerate(orders) if not order.permitted}
+
+
+def test_multiword_tokens_stay_whole(german):
+    sample = wordorder.sample()
+    assert ordering.order(german.stored, sample).nonwords.height == sample.nonwords.height > 0
+
+
+@pytest.mark.parametrize("name", ["german", "thesis"])
+def test_marks_go_where_they_belong(request, name, folder):
+    rows = [
+        (")", "PUNCT", 4, "punct"),
+        (".", "PUNCT", 5, "punct"),
+        ("(", "PUNCT", 4, "punct"),
+        ("oft", "ADV", 5, "advmod"),
+        ("liest", "VERB", 0, "root"),
+    ]
+    text = "".join(
+        f"{n}\t{w}\t{w}\t{pos}\t_\t_\t{head}\t{rel}\t_\t_\n" for n, (w, pos, head, rel) in enumerate(rows, 1)
+    )
+    [ordered] = ordering.order(request.getfixturevalue(name).stored, treebank(folder, text + "\n")).texts()
+    assert "(oft)" in ordered.lower() and ordered.endswith(".")
+
+
+@pytest.mark.parametrize(
+    "tree",
+    [
+        [(0, "root")],
+        [(0, "punct"), (1, "punct")],
+        [(0, "root"), (0, "root"), (2, "obj"), (0, "punct")],
+        [(0, "root"), (1, "punct"), (2, "obj"), (2, "punct"), (4, "punct")],
+        [(0, "root"), *((word, "xcomp") for word in range(1, 1100))],
+    ],
+    ids=["one word", "only marks", "several roots", "marks that govern", "very deep"],
+)
+def test_odd_trees_get_an_order(german, folder, tree):
+    odd, stored = treebank(folder, conllu(tree)), german.stored
+    for orders in (
+        ordering.best_orders(stored, odd, explain=True),
+        ordering.best_orders(stored, odd, 2),
+        ordering.sample_orders(stored, odd, 1),
+    ):
+        assert sorted(next(iter(orders)).ids) == list(range(1, len(tree) + 1))
+    assert len(list(ordering.count_orders(stored, odd))) == len(ordering.judge(stored, odd)) == 1
+    assert len(list(ordering.all_analyses(stored, odd, 1))) <= 1
+
+
+def test_a_head_with_sixty_dependents(german, folder, caplog):
+    wide = treebank(folder, conllu([(0, "root"), (1, "nsubj"), *[(1, "advmod")] * 30, *[(1, "obl")] * 29]))
+    [best], [count] = ordering.best_orders(german.stored, wide), ordering.count_orders(german.stored, wide)
+    assert best.permitted and not best.exact and not german.check(ordering.order(german.stored, wide))
+    assert count.count % (math.factorial(30) * math.factorial(29)) == 0 < count.count
+    assert len({order.ids for order in ordering.all_orders(german.stored, wide, 20)}) == 20
+    assert f"has {count} orders; listing 20" in caplog.text
+
+
+def test_a_large_count_is_exact_where_members_are_alike(german, folder):
+    def count(adverbs):
+        tree = treebank(folder, conllu([(0, "root"), *[(1, "advmod")] * adverbs]))
+        [found] = ordering.count_orders(german.stored, tree)
+        return found
+
+    places = count(8).count // math.factorial(8)  # of the verb, which do not grow: it stands first or second
+    assert count(60) == ordering.OrderCount("s", places * math.factorial(60), True)
+
+
+def test_each_choice_names_its_rule_or_its_preferences(german):
+    [order] = ordering.best_orders(german.stored, THEATRE, explain=True)
+    by_words = {choice.words: choice for choice in order.choices}
+    assert len(by_words) == 8
+    assert by_words[8, 9].by == "rule" and "det" in by_words[8, 9].reason
+    preferred = [choice for choice in order.choices if choice.by == "preference"]
+    assert preferred and all(choice.margin > 0 and "(" in choice.reason for choice in preferred)
+
+
+def test_the_features_of_two_orders_add_up_to_their_odds(german):
+    from wordorder.ordering.jobs import Job
+
+    [trees] = Job(german.stored, PAIRS).trees("")
+    domains = trees.domains_in(np.arange(len(trees.trees), dtype=np.int32))
+    rows = trees.solver.features(trees.listed(domains.heads, domains.starts, domains.nodes))
+    totals = np.bincount(trees.trees.sentence[domains.heads[rows[:, 0]]], trees.compiled.order.weights[rows[:, 1]])
+    a, b, _ = ordering.judge(german.stored, PAIRS)
+    assert math.log(a.probability / b.probability) == pytest.approx(totals[0] - totals[1], abs=1e-6)
+
+
+def test_minimal_pairs(german):
+    plain, marked, wrong = ordering.judge(german.stored, PAIRS)
+    assert plain.probability > marked.probability > wrong.probability == 0
+    assert marked.permitted and marked.reason and not marked.is_best
+    assert not wrong.permitted and "det" in wrong.reason
+
+
+def test_ordering_an_output_again_leaves_no_stale_comments(german):
+    once = ordering.best_orders(german.stored, THEATRE, 2, explain=True).treebank()
+    assert once.comment("order_rank").to_list() == ["1", "2"]
+    assert b"order_" not in ordering.order(german.stored, once).to_conllu()
+
+
+@pytest.mark.parametrize(
+    "weights",
+    [
+        {"sideways: a.rel": {"obj": 1}},
+        {"before: a.rel b.rel": {"obj": 1}},
+        {"first: a.rel": {"obj": 1e9}},
+        {"first: b.rel": {"obj": 1}},
+    ],
+)
+def test_damaged_preferences_are_refused(german, weights):
+    with pytest.raises(InputError, match="damaged"):
+        ordering.order(replace(german.stored, preferences=Preferences(weights)), THEATRE)
+
+
+def test_results_print_and_become_frames(german):
+    orders = ordering.best_orders(german.stored, THEATRE, 3)
+    assert orders.texts()[0] in str(orders) and "<table>" in orders._repr_html_()
+    assert orders.frame["probability"].is_sorted(descending=True)
+    assert ordering.judge(german.stored, PAIRS).frame.filter(pl.col("permitted") == "no")["sent_id"].to_list() == ["c"]
+
+
+def test_the_command_line(german, run, tmp_path):
+    german.save(grammar := tmp_path / "g.json")
+    run("order", grammar, PAIRS, "--best", 2, "--explain", "--keep", "conj,flat", "-o", tmp_path / "out.conllu")
+    assert wordorder.read(tmp_path / "out.conllu").sentences["sent_id"].to_list()[:3] == ["a-1", "a-2", "b-1"]
+    count = json.loads(run("order", grammar, THEATRE, "--count", "--format", "jsonl").stdout)["count"]
+    assert len(run("order", grammar, THEATRE, "--all", "--format", "text").stdout.splitlines()) == count
+    verdicts = [json.loads(line) for line in run("judge", grammar, PAIRS, "--format", "jsonl").stdout.splitlines()]
+    assert [verdict["permitted"] for verdict in verdicts] == [True, True, False]
+    assert "only one of" in run("order", grammar, THEATRE, "--all", "--count", status=2).stderr
+    assert "overwrite" in run("order", grammar, THEATRE, "-o", grammar, status=2).stderr
+
+
+def test_the_command_line_takes_a_clause_grammar(run, tmp_path):
+    wordorder.sample().write(tmp_path / "sample.conllu")
+    run("clauses", "learn", tmp_path / "sample.conllu", "-o", grammar := tmp_path / "c.json", "--scheme", "supervised")
+    assert len(set(run("order", grammar, PAIRS, "--format", "text").stdout.splitlines()[:2])) == 1
+    assert "probability" in run("judge", grammar, PAIRS).stdout
+    assert "--count does not apply" in run("order", grammar, PAIRS, "--count", status=2).stderr
