@@ -5,6 +5,8 @@ from pathlib import Path
 import pytest
 from hypothesis import HealthCheck, settings
 
+import wordorder
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None, suppress_health_check=list(HealthCheck)
 )
@@ -32,3 +34,15 @@ def run():
         return done
 
     return command
+
+
+@pytest.fixture(scope="session")
+def sample_rules():
+    """The default rules of the bundled sample."""
+    return wordorder.learn(wordorder.sample(), preferences=False)
+
+
+@pytest.fixture(scope="session")
+def german_rules(shared):
+    """The default rules of a real German treebank."""
+    return wordorder.learn(shared / "treebanks/de_gsd/train.conllu", preferences=False)

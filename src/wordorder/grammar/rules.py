@@ -126,6 +126,7 @@ class Description(Value, frozen=True):
     table: PrecedenceTable = PrecedenceTable()
     example: tuple[str, ...] = ()
     example_id: str = ""
+    decision_rules: tuple[Count, Count] = (0, 0)  # reliable ones found, and those ignored for speaking of the head
     reason: str = ""
 
     @property

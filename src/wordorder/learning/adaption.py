@@ -23,9 +23,7 @@ def adapted(start: Matching, candidates: Candidates, settings: Settings) -> list
     earlier, later, _ = pair_instances(start)
     number = start.description[start.of_member[earlier]]
     return [
-        replace(
-            description, elements=_Adaption(start, earlier[own], later[own], description, candidates, settings).run()
-        )
+        _Adaption(start, earlier[own], later[own], description, candidates, settings).run()
         if (own := number == index).any()
         else description
         for index, description in enumerate(start.applied.rules.descriptions)
@@ -48,7 +46,8 @@ class _Adaption:
         settings: Settings,
     ) -> None:
         self.features, self.candidates, self.settings = start.applied.features, candidates, settings
-        self.elements = list(description.elements)
+        self.description, self.elements = description, list(description.elements)
+        self.rules_found = self.rules_ignored = 0
         members = np.append(earlier, later)
         nodes, heads = start.domains.nodes[members], start.domains.heads[start.of_member[earlier]]
         firsts, kind = combinations(
@@ -59,7 +58,7 @@ class _Adaption:
         firsts, distinct = combinations([*pairs, *candidates.codes[heads].T], len(heads))
         self.pairs, self.heads, self.weight = pairs[:, firsts], heads[firsts], np.bincount(distinct)
 
-    def run(self) -> tuple[Element, ...]:
+    def run(self) -> Description:
         failed: set[tuple[int, int]] = set()
         while len(self.elements) < MOST_ELEMENTS:
             ends = self._table_nodes()[self.pairs]
@@ -70,7 +69,8 @@ class _Adaption:
                     failed.add(pair)
             else:
                 break
-        return tuple(self.elements)
+        counts = (self.rules_found, self.rules_ignored)
+        return replace(self.description, elements=tuple(self.elements), decision_rules=counts)
 
     def _table_nodes(self) -> Longs:
         lists = classifier(class_lists([[element.features for element in self.elements]]), self.features)
@@ -107,7 +107,9 @@ class _Adaption:
         found: list[dict[str, tuple[str, ...]]] = [{}, {}, {}]
         for column, value in rule.conditions:
             found[column // len(names)][names[column % len(names)]] = (self.candidates.values[value],)
-        if found[2] or (pair[0] == 0 and found[0]) or any(("",) in features.values() for features in found):
+        of_head = bool(found[2] or (pair[0] == 0 and found[0]))
+        self.rules_found, self.rules_ignored = self.rules_found + 1, self.rules_ignored + of_head
+        if of_head or any(("",) in features.values() for features in found):
             return
         order = f"{parents[0].label} {'precedes' if rule.outcome else 'follows'} {parents[1].label}"
         reason = f"predicts that {order} ({rule.cases:,} cases, {rule.reliability:.1%} reliable)"

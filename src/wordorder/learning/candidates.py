@@ -20,7 +20,6 @@ _NO_MORPHOLOGY = ("Typo", "ExtPos")
 LEAST_OCCURRENCES = 3
 MOST_VALUES = 1000
 COMMON_RELATIONS = 20
-OPEN_LEMMAS = True
 
 
 class Candidates(NamedTuple):
@@ -36,9 +35,12 @@ class Candidates(NamedTuple):
     starts: Longs
     codes: Ints
     cost: Floats
-    value_cost: Floats
     for_heads: Flags
     for_dependents: Flags
+
+    def feature_of(self, value: int) -> int:
+        """The feature that a value belongs to."""
+        return int(np.searchsorted(self.starts, value, "right")) - 1
 
 
 def candidates(features: Features, settings: Settings) -> Candidates:
@@ -60,8 +62,7 @@ def candidates(features: Features, settings: Settings) -> Candidates:
     sizes = np.diff(starts)
     cost = np.log(sizes) + np.arange(len(names)) / len(names) + [name.startswith(WITH) for name in names]
     for_heads = ~np.isin(names, _OF_DEPENDENTS)
-    value_cost = np.ones(len(values))
-    return Candidates(names, values, np.array(starts), codes, cost, value_cost, for_heads, ~np.isin(names, _OF_HEADS))
+    return Candidates(names, values, np.array(starts), codes, cost, for_heads, ~np.isin(names, _OF_HEADS))
 
 
 def _all_features(features: Features) -> list[str]:

@@ -1,67 +1,111 @@
 """Clause types by the position of the finite verb, for languages in which one member of any kind precedes it.
 
-Some classes, such as conjunctions, stand outside that count. They are found first. Each class of finite heads is then
-described once for each position that it attests: verb-first, verb-second, and later, which is called final.
+Some classes, such as conjunctions, stand outside that count; they are found first. The classes of finite heads are then
+divided by whatever predicts the verb's position, and each is described once for each position that it attests.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable
+from typing import NamedTuple
 
 import numpy as np
 from msgspec.structs import replace
 
 from wordorder.analysis.matching import Matching
-from wordorder.grammar.classes import starting_class
+from wordorder.domains.classify import AS_HEAD
+from wordorder.grammar.classes import PLACE_FEATURES, WordClass, label, starting_class
 from wordorder.grammar.rules import Description, Limit, Position
 from wordorder.grammar.settings import Settings
-from wordorder.kernels import Flags, Longs
+from wordorder.kernels import Flags, Floats, Longs
+from wordorder.learning.candidates import Candidates
 
 LEAST_DOMAINS = 20
-SECOND_SHARE = 0.8  # of a verb-second class's clauses have exactly one member before the verb
-ONE_KIND_SHARE = 0.85  # and it is not nearly always the same kind, as the subject would be
-FINAL_ONLY_SHARE = 0.65
-LEAST_SHARES = (0.02, 0.05, 0.12)  # for a position to count as attested rather than as noise
+SECOND_SHARE = 0.72  # of the plain clauses of a verb-second language have exactly one member before the verb,
+ONE_KIND_SHARE = 0.85  # and it is not nearly always of one kind, as a subject would be
+COUNTED_SHARE = 0.7  # of all that stands before the verb
+FINAL_ONLY_SHARE = 0.85  # of the clauses with more than one member, for the shorter ones to be verb-final too
+LEAST_SHARES = (0.02, 0.05, 0.03)  # for a position to count as attested rather than as noise
+ENOUGH_CASES = 8  # for a third of that share to do
+SPLIT_COST = 6.0  # nats
+DESCRIPTION_SHARE = 0.55  # of all descriptions may be clause types
 
+FIRST, SECOND, FINAL, UNCLEAR = range(4)
 _POSITIONS: tuple[tuple[Position, int, int | None], ...] = (("first", 0, 0), ("second", 1, 1), ("final", 2, None))
 
 
-def with_clause_types(matching: Matching, settings: Settings) -> list[Description]:
+class _HeadClass(NamedTuple):
+    """A class of finite heads, the description that it came from, and its domains in the sample."""
+
+    head: WordClass
+    origin: int
+    domains: Longs
+    reason: str = ""
+
+
+def with_clause_types(matching: Matching, candidates: Candidates, settings: Settings) -> list[Description]:
     """The descriptions that the sample was matched with, those of finite clauses told apart by position."""
-    descriptions = matching.applied.rules.descriptions
-    numbers: dict[Hashable, int] = {}
-    kinds = [
-        [
-            numbers.setdefault((*starting_class(it.features, settings.dependent_features).items(),), len(numbers))
-            for it in own.elements
-        ]
-        for own in descriptions
-    ]
-    kind = np.concatenate([[*row, 0] for row in kinds])[matching.row]
-    may_be_outside = np.array(
-        [bool(items) and not {"dist", "head", "anchor"} & dict(items).keys() for items in numbers]
-    )  # type: ignore[call-overload]
-    finite = matching.applied.features.is_clause[matching.domains.heads]
-    before = np.arange(len(kind)) < matching.anchors[matching.of_member]
-    held: dict[int, Longs] = {}  # for each class of finite heads: [domain, kind], the members before the verb
-    for number in range(len(descriptions)):
-        own = matching.description == number
-        if own.any() and finite[own].all():
-            members = before & own[matching.of_member]
-            cells = (np.cumsum(own) - 1)[matching.of_member[members]] * len(numbers) + kind[members]
-            held[number] = np.bincount(cells, minlength=own.sum() * len(numbers)).reshape(-1, len(numbers))
-    second = [rows for rows in held.values() if _is_verb_second(rows, may_be_outside)]
-    if sum(map(len, second)) < finite.sum() / 4 or not second:
+    descriptions, features = matching.applied.rules.descriptions, matching.applied.features
+    finite = features.is_clause[matching.domains.heads]
+    counted = _counted_elements(matching, finite & features["introduced"].where("no")[matching.domains.heads], settings)
+    if counted is None:
         return list(descriptions)
-    core = _core(np.vstack(second), may_be_outside)
-    typed = [[description] for description in descriptions]
-    room = settings.descriptions - len(descriptions)
-    for number in sorted(held, key=lambda number: -len(held[number])):
-        counted = tuple(index for index, own in enumerate(kinds[number]) if index and core[own])
-        types = _types(descriptions[number], held[number] @ core, counted, settings.strictness)
-        if len(types) - 1 <= room:
-            typed[number], room = types, room - len(types) + 1
-    return [description for types in typed for description in types]
+    position = _positions(matching, counted)
+    owned = [np.flatnonzero(matching.description == number) for number in range(len(descriptions))]
+    classes = [
+        _HeadClass(description.head, number, own, description.reason)
+        for number, (description, own) in enumerate(zip(descriptions, owned, strict=True))
+        if len(own) and finite[own].all() and description.head
+    ]
+
+    def types(head_class: _HeadClass) -> list[Description]:
+        original, start = descriptions[head_class.origin], matching.applied.tables.element_starts[head_class.origin]
+        elements = tuple(index for index in range(1, len(original.elements)) if counted[start + index])
+        return [
+            replace(
+                original,
+                head=head_class.head,
+                reason=head_class.reason,
+                position=name,
+                limits=(Limit("before", elements, least, most),),
+            )
+            for name, least, most in _attested(position[head_class.domains], settings.strictness)
+        ]
+
+    room = min(DESCRIPTION_SHARE * settings.descriptions, settings.descriptions - len(descriptions) + len(classes))
+    if sum(len(types(it)) for it in classes) > room:
+        return list(descriptions)
+    while settings.classes == "evidence" and (divided := _divided(classes, position, matching, candidates)):
+        if sum(len(types(it)) for it in divided) > room:
+            break
+        classes = divided
+    return [
+        typed
+        for number, description in enumerate(descriptions)
+        for typed in [own for it in classes if it.origin == number for own in types(it)] or [description]
+    ]
+
+
+def _counted_elements(matching: Matching, plain: Flags, settings: Settings) -> Flags | None:
+    """For each row of the order tables, whether it counts for the verb's position; None if the verb is not second."""
+    numbers: dict[str, int] = {}
+    starts = [
+        starting_class(features, settings.dependent_features)
+        for description in matching.applied.rules.descriptions
+        for features in [*(element.features for element in description.elements), {}]
+    ]
+    kind = np.array([numbers.setdefault(label(start), len(numbers)) for start in starts])
+    may_be_outside = np.zeros(len(numbers), np.bool_)
+    may_be_outside[kind] = [bool(start) and not start.keys() & set(PLACE_FEATURES) for start in starts]
+    members = (np.arange(len(matching.row)) < matching.anchors[matching.of_member]) & plain[matching.of_member]
+    cells = (np.cumsum(plain) - 1)[matching.of_member[members]] * len(numbers) + kind[matching.row[members]]
+    held = np.bincount(cells, minlength=plain.sum() * len(numbers)).reshape(-1, len(numbers))
+    core = _core(held, may_be_outside)
+    fillers = (held * core)[held @ core == 1].sum(axis=0)
+    is_second = (
+        fillers.sum() >= max(LEAST_DOMAINS, SECOND_SHARE * len(held))
+        and fillers.max() <= ONE_KIND_SHARE * fillers.sum()
+    )
+    return core[kind] if is_second and (held @ core).sum() >= COUNTED_SHARE * held.sum() else None
 
 
 def _core(held: Longs, may_be_outside: Flags) -> Flags:
@@ -75,26 +119,68 @@ def _core(held: Longs, may_be_outside: Flags) -> Flags:
         core[gain.argmax()] = False
 
 
-def _is_verb_second(held: Longs, may_be_outside: Flags) -> bool:
-    if len(held) < LEAST_DOMAINS:
-        return False
-    core = _core(held, may_be_outside)
-    fillers = (held * core)[held @ core == 1].sum(axis=0)
-    inside = (held @ core).sum() >= 0.7 * held.sum()
-    return bool(
-        inside and fillers.sum() >= SECOND_SHARE * len(held) and fillers.max() <= ONE_KIND_SHARE * fillers.sum()
+def _positions(matching: Matching, counted: Flags) -> Longs:
+    """Each domain's verb position. A late verb that is followed by more than clauses is not plainly final."""
+    features, nodes, size = matching.applied.features, matching.domains.nodes, len(matching.anchors)
+    offset = np.arange(len(nodes)) - matching.anchors[matching.of_member]
+    phrase = (matching.places == AS_HEAD) | (
+        ~features["category"].where("clause", "verb")[nodes] & (matching.places == 0)
     )
+    before, after = (
+        np.bincount(matching.of_member[counted[matching.row] & it], minlength=size)
+        for it in (offset < 0, (offset > 0) & phrase)
+    )
+    return np.where(before < 2, before, np.where(after > 0, UNCLEAR, FINAL))
 
 
-def _types(description: Description, count: Longs, counted: tuple[int, ...], strictness: float) -> list[Description]:
-    seen = np.bincount(np.minimum(count, 2), minlength=3)
-    if seen[2] >= FINAL_ONLY_SHARE * len(count):  # the shorter clauses of a verb-final class are verb-final too
-        return [replace(description, position="final", limits=(Limit("before", counted, 0, None),))]
-    attested = (seen + 0.5) / (len(count) + 1.5) >= np.array(LEAST_SHARES) * strictness
-    attested[seen.argmax()] = True
+def _attested(position: Longs, strictness: float) -> list[tuple[Position, int, int | None]]:
+    """The types of a head class, the most frequent first, with the least and most members before the verb."""
+    seen = np.bincount(position, minlength=4)
+    if seen[FINAL] + seen[UNCLEAR] >= FINAL_ONLY_SHARE * len(position):
+        return [("final", 0, None)]
+    attested = (seen[:UNCLEAR] + 0.3) / (len(position) + 1) >= np.array(LEAST_SHARES) * strictness
+    attested |= (seen[:UNCLEAR] >= ENOUGH_CASES) & (
+        3 * seen[:UNCLEAR] / len(position) >= np.array(LEAST_SHARES) * strictness
+    )
+    attested[seen[:UNCLEAR].argmax()] = True
+    return [_POSITIONS[index] for index in np.argsort(-seen[:UNCLEAR], kind="stable") if attested[index]]
+
+
+def _divided(
+    classes: list[_HeadClass], position: Longs, matching: Matching, candidates: Candidates
+) -> list[_HeadClass]:
+    """The classes with the one further subclass that best predicts the position; none if no subclass pays."""
+    best: tuple[float, int, int] = (SPLIT_COST, -1, 0)
+    cost = np.repeat(np.where(candidates.for_heads, candidates.cost, np.inf), np.diff(candidates.starts))
+    cost[candidates.starts[:-1]] = np.inf
+    for index, head_class in enumerate(classes):
+        clear = head_class.domains[position[head_class.domains] != UNCLEAR]
+        cells = candidates.codes[matching.domains.heads[clear]] * 3 + position[clear, None]
+        having = np.bincount(cells.ravel(), minlength=3 * len(cost)).reshape(-1, 3)
+        total = np.bincount(position[clear], minlength=3)
+        gain = _log_likelihood(having) + _log_likelihood(total - having) - _log_likelihood(total[None]) - cost
+        gain[(having.sum(axis=1) < LEAST_DOMAINS / 2) | (2 * having.sum(axis=1) > len(clear))] = 0
+        best = max(best, (float(gain.max()), index, int(gain.argmax())), key=lambda it: it[0])
+    nats, index, value = best
+    if index < 0:
+        return []
+    parent, feature = classes[index], candidates.feature_of(value)
+    moving = candidates.codes[matching.domains.heads[parent.domains], feature] == value
+    head = parent.head | {candidates.names[feature]: (candidates.values[value],)}
+    reason = (
+        f"{moving.sum():,} of {label(parent.head)} place the finite verb unlike the rest ({nats / np.log(2):,.0f} bits)"
+    )
+    end = max(at for at, it in enumerate(classes) if parent.head.items() <= it.head.items()) + 1
+    subclass = _HeadClass(head, parent.origin, parent.domains[moving], reason)
     return [
-        replace(description, position=position, limits=(Limit("before", counted, least, most),))
-        for index in np.argsort(-seen, kind="stable")
-        if attested[index]
-        for position, least, most in [_POSITIONS[index]]
+        *classes[:index],
+        parent._replace(domains=parent.domains[~moving]),
+        *classes[index + 1 : end],
+        subclass,
+        *classes[end:],
     ]
+
+
+def _log_likelihood(counts: Longs) -> Floats:
+    """Of each row of counts under its own smoothed shares."""
+    return np.asarray((counts * np.log((counts + 0.3) / (counts.sum(axis=1, keepdims=True) + 0.9))).sum(axis=1))

@@ -12,10 +12,11 @@ from wordorder.grammar.rules import Climber, ForcedClimb
 from wordorder.kernels import Flags, Longs
 from wordorder.treebank.features import CATEGORIES, Feature, Features, combinations
 
-LEAST_RATE = 0.001
+LEAST_RATE = 0.0015
 LEAST_LANDING = 0.03
 PRIOR_CASES = 100
-FORCED_SHARE = 0.08
+MARGIN_CASES = 20
+FORCED_SHARE = 0.2
 FORCED_CASES = 10
 FORCED_RELATION_SHARE = 0.02
 
@@ -93,7 +94,7 @@ def climbers(climbs: Climbs, strictness: float) -> tuple[Climber, ...]:
     )
     overall = (through.sum() + 1e-9) / (under.sum() + 1)
     leaving, letting_go = (
-        (through.sum(axis) + PRIOR_CASES * overall) / (under.sum(axis) + PRIOR_CASES) for axis in (1, 0)
+        (through.sum(axis) + MARGIN_CASES * overall) / (under.sum(axis) + MARGIN_CASES) for axis in (1, 0)
     )
     rate = (through + PRIOR_CASES * np.outer(leaving, letting_go) / overall) / (under + PRIOR_CASES)
     may_pass = rate >= LEAST_RATE * strictness

@@ -29,9 +29,10 @@ from wordorder.learning.manual_classes import starting_classes, survey
 from wordorder.learning.merging import merged
 from wordorder.learning.pinning import with_pinned_barriers, with_pinned_classes, with_pinned_rules
 from wordorder.learning.pins import Pins
+from wordorder.learning.placing import placed_by_worth
 from wordorder.learning.refinement import refined
 from wordorder.learning.sampling import sample_of
-from wordorder.learning.selection import placed_by_worth, worths
+from wordorder.learning.selection import worths
 from wordorder.learning.tally import Tally
 from wordorder.learning.tendencies import tendencies
 from wordorder.learning.zoning import with_brackets
@@ -41,7 +42,6 @@ from wordorder.treebank.table import Treebank
 from wordorder.treebank.trees import Trees
 
 NO_PINS = Pins()
-HEAD_CLASS_SHARE = 0.7  # of the descriptions; the rest is left for clause types
 
 
 def learn_rules(
@@ -93,16 +93,17 @@ def _classes(features: Features, settings: Settings, pins: Pins) -> Rules:
 
     domains = domains_of(forced_parent(features, forced), settings.climbing)
     descriptions = starting_classes(survey(features, domains, settings), settings)
-    if settings.classes == "evidence":
-        head_classes = round(HEAD_CLASS_SHARE * settings.descriptions)
-        descriptions = refined(sample_under(descriptions), candidates(features, settings), settings, head_classes)
-    elif settings.classes == "trees":
+    descriptions = with_pinned_classes(descriptions, pins, sample_under)
+    if settings.classes != "manual" or settings.cardinality:
+        choices = candidates(features, settings)
+    if settings.classes == "trees":
         from wordorder.learning.adaption import adapted  # SciPy is slow to import, and only this needs it
 
-        descriptions = adapted(sample_under(descriptions), candidates(features, settings), settings)
-    descriptions = with_pinned_classes(descriptions, pins, sample_under)
+        descriptions = adapted(sample_under(descriptions), choices, settings)
     if settings.cardinality:
-        descriptions = with_clause_types(sample_under(descriptions), settings)
+        descriptions = with_clause_types(sample_under(descriptions), choices, settings)
+    if settings.classes == "evidence":
+        descriptions = refined(sample_under(descriptions), choices, settings)
     return Rules(tuple(descriptions), forced)
 
 

@@ -22,29 +22,27 @@ START, SUBCLASS, ELEMENT = range(1, 4)  # levels of members, after ANY
 
 # The head's level, whether the side counts, the two members' levels, and the prior's variance.
 TERMS = [
-    (ANY, False, START, ANY, 1.0),
-    (ANY, False, START, START, 1.0),
-    (ANY, False, SUBCLASS, ANY, 0.5),
-    (ANY, True, START, ANY, 1.0),
-    (ANY, True, START, START, 1.0),
-    (ANY, True, SUBCLASS, START, 1.0),
-    (ANY, True, ELEMENT, START, 0.5),
-    (KIND, True, START, ANY, 0.5),
-    (KIND, True, START, START, 1.0),
-    (KIND, True, SUBCLASS, ANY, 0.5),
-    (KIND, True, SUBCLASS, START, 0.5),
-    (KIND, True, ELEMENT, ANY, 0.5),
-    (KIND, True, ELEMENT, START, 0.5),
-    (KIND, True, SUBCLASS, SUBCLASS, 0.3),
-    (FAMILY, True, START, START, 0.5),
-    (TYPE, True, START, START, 0.5),
-    (DESCRIPTION, True, START, ANY, 0.5),
-    (DESCRIPTION, True, START, START, 0.5),
-    (DESCRIPTION, True, ELEMENT, START, 0.3),
+    (ANY, False, START, ANY, 0.8),
+    (ANY, False, START, START, 0.8),
+    (ANY, False, SUBCLASS, ANY, 0.3),
+    (ANY, True, START, ANY, 0.8),
+    (ANY, True, START, START, 0.8),
+    (ANY, True, SUBCLASS, START, 0.8),
+    (ANY, True, ELEMENT, START, 0.3),
+    (KIND, True, START, ANY, 0.3),
+    (KIND, True, START, START, 0.8),
+    (KIND, True, SUBCLASS, ANY, 0.3),
+    (KIND, True, SUBCLASS, START, 0.3),
+    (KIND, True, ELEMENT, ANY, 0.3),
+    (KIND, True, ELEMENT, START, 0.3),
+    (KIND, True, SUBCLASS, SUBCLASS, 0.2),
+    (FAMILY, True, START, START, 0.3),
+    (TYPE, True, START, START, 0.3),
+    (DESCRIPTION, True, START, ANY, 0.3),
+    (DESCRIPTION, True, START, START, 0.3),
+    (DESCRIPTION, True, ELEMENT, START, 0.2),
 ]
 SWEEPS = 6
-CAUTION = 0.07
-SCALE = 0.6
 
 
 class Cells(NamedTuple):
@@ -71,9 +69,7 @@ def lineages(descriptions: Sequence[Description], settings: Settings) -> Lineage
     heads, members = [], []
     for description in descriptions:
         head, position = tuple(description.head.items()), description.position
-        starting = len(settings.head_features) - (
-            "finite" in settings.head_features and "finite" not in description.head
-        )
+        starting = len(starting_class(description.head, settings.head_features))
         names = [None, head[:1], head[:starting], position or head[: starting + 1], (head, position)]
         heads += [[head_numbers.setdefault(name, len(head_numbers)) for name in names]] * len(description.elements)
         for index, element in enumerate(description.elements):
@@ -91,18 +87,12 @@ def _member_names(features: WordClass, is_anchor: bool, head: WordClass, setting
     return [None, items[:starting], items[: starting + 1], items]
 
 
-def log_odds(cells: Cells, names: Lineages) -> tuple[Floats, Floats]:
-    """For each cell, the estimated log-odds that `first` comes first, and the variance of that estimate."""
+def log_odds(cells: Cells, names: Lineages) -> Floats:
+    """For each cell, the estimated log-odds that `first` comes first."""
     kinds = np.array([term[:4] for term in TERMS], np.int64)
-    precision = np.array([1 / (term[4] * SCALE) for term in TERMS])
+    precision = np.array([1 / term[4] for term in TERMS])
     terms, starts = _terms(kinds, cells.part, cells.first, cells.second, names.heads, names.members)
-    return _fit(terms, starts, precision, cells.forward, cells.backward, SWEEPS)
-
-
-def likelihoods(cells: Cells, names: Lineages) -> Floats:
-    """For each cell, the probability that `first` comes first next time. An uncertain estimate is drawn towards 1/2."""
-    odds, variance = log_odds(cells, names)
-    return np.asarray(1 / (1 + np.exp(-odds / np.sqrt(1 + CAUTION * variance))))
+    return np.log(_fit(terms, starts, precision, cells.forward, cells.backward, SWEEPS))
 
 
 @kernel
@@ -136,10 +126,8 @@ def _terms(kinds: Longs, part: Longs, first: Longs, second: Longs, heads: Longs,
 
 
 @kernel
-def _fit(
-    terms: Longs, starts: Longs, precision: Floats, forward: Floats, backward: Floats, sweeps: int
-) -> tuple[Floats, Floats]:
-    """Damped Newton steps on one kind of term at a time."""
+def _fit(terms: Longs, starts: Longs, precision: Floats, forward: Floats, backward: Floats, sweeps: int) -> Floats:
+    """Each cell's odds, after damped Newton steps on one kind of term at a time."""
     kinds, cells, _ = terms.shape
     weight, step, curvature = np.zeros(starts[kinds]), np.zeros(starts[kinds]), np.zeros(starts[kinds])
     factor, ratio = np.zeros(starts[kinds]), np.zeros(cells)
@@ -163,10 +151,4 @@ def _fit(
                 factor[term] = np.exp(change)
             for cell in range(cells):
                 ratio[cell] *= factor[terms[kind, cell, 0]] / factor[terms[kind, cell, 1]]
-    odds, variance = np.zeros(cells), np.zeros(cells)
-    for cell in range(cells):
-        odds[cell] = np.log(ratio[cell])
-        for kind in range(kinds):
-            if terms[kind, cell, 0] != terms[kind, cell, 1]:
-                variance[cell] += 1 / curvature[terms[kind, cell, 0]] + 1 / curvature[terms[kind, cell, 1]]
-    return odds, variance
+    return ratio

@@ -11,12 +11,11 @@ from msgspec.structs import replace
 from wordorder.grammar.classes import starting_class
 from wordorder.grammar.rules import SIDES, Description, Limit
 from wordorder.grammar.settings import Settings
-from wordorder.learning.selection import price_of_refusal
-from wordorder.learning.tally import WHOLE_SENTENCE, Tally
+from wordorder.learning.selection import MOST_EXPOSURE, price_of_refusal
+from wordorder.learning.tally import Tally
 
 LEAST_DOMAINS = 20
-PRIOR_EXCEPTIONS = 1.0
-FACTOR = 1.0
+PRIOR_EXCEPTIONS = 2.0
 
 
 def with_limits(description: Description, tally: Tally, settings: Settings) -> Description:
@@ -28,7 +27,7 @@ def with_limits(description: Description, tally: Tally, settings: Settings) -> D
     free_starts = {(*start.items(),): start for start, free in zip(starts, is_free, strict=True) if free}
     sets = [[index for index, own in enumerate(starts) if index and own == start] for start in free_starts.values()]
     size, offset, domain, price = np.diff(tally.starts), tally.offset, tally.of_member, price_of_refusal(settings)
-    exposure = FACTOR * tally.share / WHOLE_SENTENCE * 2 / (size * (size - 1))
+    exposure = tally.exposure
     limits = []
     for side, on_side in zip(SIDES, (offset < 0, offset > 0), strict=True):
         for chosen in [*sets, list(range(1, len(starts)))]:
@@ -39,7 +38,8 @@ def with_limits(description: Description, tally: Tally, settings: Settings) -> D
                 for here in (on_side, ~on_side)
             )
             least, most = (
-                exposure[(held == 1) & movable].sum() > price * (tally.count[broken].sum() + PRIOR_EXCEPTIONS)
+                min(exposure[(held == 1) & movable].sum(), MOST_EXPOSURE * tally.count.sum())
+                > price * (tally.count[broken].sum() + PRIOR_EXCEPTIONS)
                 for movable, broken in ((may_leave, held == 0), (may_come, held > 1))
             )
             if least or most:

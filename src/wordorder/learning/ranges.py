@@ -6,7 +6,7 @@ import numpy as np
 
 from wordorder.kernels import Floats, Longs, kernel
 
-PASSES = 4
+PASSES = 4  # even, so that the last one makes ranges wide
 
 
 def field_ranges(worth: Floats, frequency: Longs) -> Longs:
@@ -39,7 +39,8 @@ def with_fewer_fields(ranges: Longs, worth: Floats, least_worth: float) -> Longs
 def _ends_in_a_row(worth: Floats, order: Longs, passes: int) -> Longs:
     """The ends in their best order: 2a stands for the start of element a's range, 2a + 1 for its end."""
     row, length = np.empty(2 * len(order), np.int64), 0
-    for _ in range(passes):
+    for number in range(passes):
+        slack = 1e-12 if number % 2 else -1e-12  # among equal places, take the widest and the narrowest by turns
         for element in order:
             kept, after = 0, 0.0
             for index in range(length):
@@ -54,9 +55,9 @@ def _ends_in_a_row(worth: Floats, order: Longs, passes: int) -> Longs:
                     before += worth[other, element]
                 else:
                     after -= worth[element, other]
-                if before > best_before:
+                if before > best_before + slack:
                     best_before, start = before, place
-                if best_before + after >= best - 1e-12:
+                if best_before + after >= best - slack or (start == place and before + after >= best - 1e-12):
                     best, best_start, best_end = best_before + after, start, place
             for index in range(kept - 1, best_start - 1, -1):
                 row[index + (2 if index >= best_end else 1)] = row[index]

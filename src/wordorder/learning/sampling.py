@@ -18,7 +18,7 @@ Keys = NDArray[np.uint64]
 
 
 def sample_of(corpus: Corpus, settings: Settings, executor: Executor | None = None) -> Treebank:
-    """Up to `sample_words` words of the corpus. A repeated sentence is taken once."""
+    """Up to `sample_words` words of the corpus. A sentence repeated under the same id is taken once."""
     sample = _Sample(settings.sample_words)
     for shard, keys in corpus.map(partial(_with_keys, settings.seed), "Reading", executor):
         sample.offer(shard, keys)
@@ -30,11 +30,11 @@ def _with_keys(seed: int, shard: Treebank) -> tuple[Treebank, Keys]:
 
 
 def sentence_keys(treebank: Treebank, seed: int) -> Keys:
-    """A random-looking number for each sentence, the same for equal words in equal trees."""
+    """A random-looking number for each sentence, the same for equal trees with equal ids."""
     words = treebank.words
     hashed = {name: per_value(words[name], lambda value: value.hash(seed)) for name in ("form", "deprel")}
     per_word = words.select("id", "head", **hashed).select(pl.struct(pl.all()).hash(seed)).to_series().to_numpy()
-    return np.add.reduceat(per_word, treebank.starts[:-1])
+    return np.add.reduceat(per_word, treebank.starts[:-1]) + treebank.sentences["sent_id"].hash(seed).to_numpy()
 
 
 class _Sample:

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordorder.kernels import Ints, Longs, kernel
+from wordorder.kernels import Floats, Ints, Longs, kernel
 from wordorder.treebank.table import spans
 
 # The parts of a precedence table. A pair with the anchor in it counts as across.
@@ -43,6 +43,12 @@ class Tally(NamedTuple):
         """Each member's distance from the anchor, negative before it."""
         return np.arange(len(self.elements)) - np.repeat(self.starts[:-1] + self.anchor, np.diff(self.starts))
 
+    @property
+    def exposure(self) -> Floats:
+        """For each domain, how often a given pair of it is swapped if each sentence has two neighbours swapped once."""
+        size = np.diff(self.starts)
+        return self.share / WHOLE_SENTENCE * 2 / (size * (size - 1))
+
     def take(self, chosen: Longs) -> Tally:
         """Some of the domains."""
         lengths = np.diff(self.starts)[chosen]
@@ -69,8 +75,12 @@ class Tally(NamedTuple):
 
     def precedence_table(self, size: int) -> Longs:
         """[part, a, b]: how often a preceded b. For the domains of one description with `size` elements."""
-        table = np.zeros((3, size, size), np.int64)
-        _count_pairs(self.anchor, self.count, self.starts, self.elements, table)
+        return self.weighted_pairs(size, self.count.astype(np.float64)).astype(np.int64)
+
+    def weighted_pairs(self, size: int, weight: Floats) -> Floats:
+        """The precedence table with a weight for each domain in place of its count."""
+        table = np.zeros((3, size, size))
+        _count_pairs(self.anchor, weight, self.starts, self.elements, table)
         return table
 
 
@@ -102,7 +112,7 @@ def _keys(description: Ints, anchor: Ints, starts: Longs, elements: Ints) -> NDA
 
 
 @kernel
-def _count_pairs(anchor: Ints, count: Longs, starts: Longs, elements: Ints, table: Longs) -> None:
+def _count_pairs(anchor: Ints, count: Floats, starts: Longs, elements: Ints, table: Floats) -> None:
     for domain in range(len(count)):
         middle = starts[domain] + anchor[domain]
         for second in range(starts[domain], starts[domain + 1]):

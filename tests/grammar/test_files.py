@@ -1,0 +1,119 @@
+"""Grammar files and settings files."""
+
+import json
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from small_treebanks import conllu, treebank
+
+import wordorder
+from wordorder.learning.presets import settings_from
+
+PHRASE = "the/DET/det/2 cat/NOUN/root/0"
+
+
+@pytest.fixture
+def stored(sample_rules, tmp_path):
+    sample_rules.save(tmp_path / "g.json")
+    return tmp_path / "g.json"
+
+
+def test_two_processes_write_the_same_bytes(run, tmp_path):
+    wordorder.sample().write(tmp_path / "s.conllu")
+    first, second = (run("learn", tmp_path / "s.conllu").stdout for _ in range(2))
+    assert first == second
+    assert list(json.loads(first))[:3] == ["format", "version", "kind"]
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        (lambda text: text[: len(text) // 2], "damaged"),
+        (lambda text: text.replace('"version": 1', '"version": 2'), "format version 2, newer.*Upgrade"),
+        (lambda text: conllu(PHRASE), "not a wordorder grammar"),
+        (lambda text: "", "not a wordorder grammar"),
+        (lambda text: text.replace('"before": [0, 0]', '"before": [0, 99]'), "a field that is not there"),
+        (lambda text: text.replace('"counts"', '"count s"'), "damaged"),
+    ],
+)
+def test_a_bad_grammar_file(stored, change, message):
+    stored.write_text(change(stored.read_text()))
+    with pytest.raises(wordorder.InputError, match=message):
+        wordorder.load(stored)
+
+
+def test_a_grammar_saved_by_a_windows_editor(stored, sample_rules):
+    stored.write_bytes(b"\xef\xbb\xbf" + stored.read_bytes().replace(b"\n", b"\r\n"))
+    assert wordorder.load(stored) == sample_rules
+
+
+@given(st.randoms(use_true_random=False))
+def test_an_edited_grammar_works_or_is_refused(sample_rules, tmp_path_factory, rng):
+    document = json.loads(sample_rules.stored.to_bytes())
+    holder, key = document, "rules"
+    while isinstance(holder[key], dict | list) and holder[key] and rng.random() < 0.9:
+        holder = holder[key]
+        key = rng.choice(list(holder) if isinstance(holder, dict) else range(len(holder)))
+    holder[key] = rng.choice([None, 0, 7, 5000, -1, "", "x", [], {}, [[]]])
+    path = tmp_path_factory.mktemp("edited") / "g.json"
+    path.write_text(json.dumps(document))
+    try:
+        grammar = wordorder.load(path)
+    except wordorder.InputError as error:
+        assert "damaged" in str(error)
+    else:
+        words = wordorder.sample().take(range(20))
+        assert grammar.show(detail=True).to_text()
+        assert grammar.check(words).sentences == 20
+        assert grammar.analyse(words).frame.height == words.words.height
+
+
+@pytest.mark.parametrize(
+    "file", sorted(Path(__file__).parent.glob("released/fields-*.json")), ids=lambda file: file.name
+)
+def test_a_released_grammar_opens_whole(file):
+    grammar = wordorder.load(file)
+    assert json.loads(grammar.stored.to_bytes()) == json.loads(file.read_bytes())
+    assert grammar.order(treebank("Katze/NOUN/root/0 die/DET/det/1")).words["deprel"].to_list() == ["det", "root"]
+
+
+def test_options_override_the_file_and_the_file_the_preset(tmp_path):
+    (tmp_path / "s.toml").write_bytes(b'\xef\xbb\xbfpreset = "MAN-E4"\r\nedge-threshold = 5\r\nedge_factor = 90\r\n')
+    found = settings_from(tmp_path / "s.toml", edge_factor=80, align=None)
+    assert (found.preset, found.head_splitting, found.edge_threshold, found.edge_factor) == ("man-e4", True, 5, 80)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("preset = 'man-e9'", "no preset 'man-e9'.*man-e4"),
+        ("edgefactor = 95", "no setting 'edgefactor'.*edge_factor"),
+        ("edge_factor = 120", "<= 100.*edge_factor"),
+        ("strictness = nan", "strictness"),
+        ("preset = man-e4", "not TOML.*line 1"),
+    ],
+)
+def test_bad_settings(tmp_path, text, message):
+    (tmp_path / "s.toml").write_text(text)
+    with pytest.raises(wordorder.InputError, match=f"s.toml: .*{message}"):
+        settings_from(tmp_path / "s.toml")
+
+
+def test_no_input_is_overwritten_and_nothing_is_written_on_failure(run, tmp_path):
+    corpus = tmp_path / "c.conllu"
+    corpus.write_text(conllu(PHRASE))
+    assert "overwrite" in run("learn", corpus, "-o", corpus, status=2).stderr
+    with pytest.raises(wordorder.InputError, match="overwrite"):
+        wordorder.learn(corpus, "man-e4").save(corpus)
+    assert corpus.read_text() == conllu(PHRASE)
+    corpus.write_text(conllu(PHRASE, "a/X/dep/7"))
+    assert "c.conllu, line 6" in run("learn", corpus, "-o", tmp_path / "g.json", status=2).stderr
+    assert list(tmp_path.iterdir()) == [corpus]
+    assert "Skipped" in run("learn", corpus, "-o", tmp_path / "g.json", "--skip-invalid", "--rules-only").stderr
+
+
+def test_a_corpus_without_any_dependent():
+    with pytest.raises(wordorder.InputError, match="no order to learn"):
+        wordorder.learn(treebank("yes/INTJ/root/0 ./PUNCT/punct/1"))

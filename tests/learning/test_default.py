@@ -1,0 +1,173 @@
+"""The default learner: what it finds, and that it finds the same however the corpus arrives."""
+
+import random
+from itertools import product
+
+import numpy as np
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from hypothesis.extra.numpy import arrays
+from small_treebanks import treebank
+
+import wordorder
+from wordorder.learning.ranges import field_ranges
+
+FINITE = "VERB/root/0/VerbForm=Fin"
+
+
+def rules_of(words, **options):
+    return wordorder.learn(words, preferences=False, **options)
+
+
+def test_free_variation_invents_no_order():
+    def sentence(middle):
+        return "v/VERB/root/0 " + " ".join(f"w/X/{name}/1" for name in middle.split())
+
+    sentences = [sentence(middle) for middle in ["nsubj obj advmod", "advmod nsubj obj", "nsubj advmod obj"] * 30]
+    grammar = rules_of(treebank(*sentences))
+    assert not grammar.check(treebank(*sentences))
+    assert grammar.check(treebank(sentence("obj nsubj")))
+
+
+@pytest.mark.parametrize(
+    ("early", "late", "feature"), [("/Degree=Pos", "/Degree=Cmp", "Degree"), ("/_/New=No", "/_/New=Yes", "misc.New")]
+)
+def test_a_feature_that_settles_the_order_becomes_a_class(early, late, feature):
+    def before(mark, n=0):
+        return f"a{n}/ADJ/amod/2{mark} n/NOUN/root/0"
+
+    def after(mark, n=0):
+        return f"n/NOUN/root/0 a{n}/ADJ/amod/1{mark}"
+
+    words = treebank(*(before(early, n) for n in range(60)), *(after(late, n + 60) for n in range(60)))
+    grammar = rules_of(words, extra_features=[feature])
+    assert not grammar.check(words)
+    assert grammar.check(treebank(before(late), after(early))).refused_sentences == 2
+    assert any(feature in it.features and "bits" in it.reason for it in grammar.descriptions[0].elements)
+
+
+def test_lemmas_that_behave_alike_share_a_class():
+    early = [f"{lemma}/ADJ/amod/2 n{n}/NOUN/root/0" for lemma in ("grand", "petit") for n in range(25)]
+    late = [f"n/NOUN/root/0 a{n}/ADJ/amod/1" for n in range(120)]
+    classes = [it.features for it in rules_of(treebank(*early, *late)).descriptions[0].elements]
+    assert [sorted(it["lemma"]) for it in classes if "lemma" in it] == [["grand", "petit"]]
+
+
+def test_unseen_classes_are_let_through(sample_rules):
+    assert not sample_rules.check(treebank("a/X/reparandum/2 b/SYM/root/0 c/X/goeswith/2"))
+
+
+def test_ten_sentences_give_a_cautious_grammar_that_says_so(caplog):
+    sample = wordorder.sample()
+    grammar = rules_of(sample.take(range(10)))
+    assert grammar.check(sample).node_recall > 0.97
+    assert "small" in caplog.text
+    assert "small" in grammar.to_text()
+
+
+def test_strictness_is_a_dial():
+    sample = wordorder.sample()
+    refused = [rules_of(sample.take(range(100)), strictness=it).check(sample).refused_nodes for it in (0.1, 1, 10)]
+    assert refused[0] < refused[1] < refused[2]
+
+
+@pytest.mark.parametrize(
+    "options", [{}, {"sample_words": 900}, {"preset": "man-e4"}, {"preset": "full-d2", "sample_words": 900}]
+)
+def test_the_same_bytes_however_the_input_is_cut(options, tmp_path):
+    wordorder.sample().write(tmp_path / "s.conllu")
+    whole, cut = (
+        rules_of(wordorder.Corpus(tmp_path / "s.conllu", shard_bytes=size), **options) for size in (1 << 23, 9000)
+    )
+    assert whole.stored.to_bytes() == cut.stored.to_bytes()
+    assert (whole.stored.source.sampled_words <= 900) == ("sample_words" in options)
+
+
+def test_the_counts_are_those_of_the_final_classes(sample_rules):
+    matching = sample_rules.applier.matching(wordorder.sample())
+    counts = np.bincount(2 * matching.row + matching.side, minlength=2 * len(matching.applied.tables.spans)).reshape(
+        -1, 2
+    )
+    for description, start in zip(sample_rules.descriptions, matching.applied.tables.element_starts, strict=False):
+        assert [list(it.counts) for it in description.elements] == counts[
+            start : start + len(description.elements)
+        ].tolist()
+
+
+@given(arrays(np.int64, (6, 2), elements=st.integers(0, 5), fill=st.nothing()).map(np.sort))
+def test_ranges_never_state_an_order_that_is_worth_less_than_nothing(truth):
+    precedes = truth[:, 1, None] < truth[:, 0]
+    found = field_ranges(np.where(precedes, 1.0, -100.0), np.ones(6, np.int64))
+    stated = found[:, 1, None] < found[:, 0]
+    assert (found[:, 0] <= found[:, 1]).all()
+    assert not (stated & ~precedes).any()
+    assert stated.any() == precedes.any()
+
+
+def test_a_total_order_is_recovered():
+    rank = np.array(random.Random(0).sample(range(30), 30))
+    assert field_ranges(np.sign(rank - rank[:, None]).astype(float), np.ones(30, np.int64)).tolist() == [
+        [it, it] for it in rank
+    ]
+
+
+def test_long_sentences_and_long_lists():
+    chain = " ".join(["w/NOUN/root/0", *(f"w/NOUN/nmod/{n}" for n in range(1, 2000))])
+    conjuncts = " ".join(["w/NOUN/root/0", *["w/NOUN/conj/1"] * 500])
+    words = treebank(chain, conjuncts)
+    for preset in ("default", "man-e4", "full-d2"):
+        grammar = rules_of(words, preset=preset)
+        assert not grammar.check(words)
+        assert grammar.analyse(words).to_brackets().count('"POS"') == 2501
+
+
+def test_german_clause_types(german_rules):
+    def types(feature, value):
+        return {it.position for it in german_rules.descriptions if it.head.get(feature) == (value,) and it.count > 50}
+
+    assert types("introduced", "complementiser") == {"final"}
+    for finite in ("yes", "auxiliary"):
+        assert {"first", "second", "final"} == types("finite", finite)
+    assert "Vorfeld" in german_rules.to_text()
+    assert len(german_rules.descriptions) <= 40
+
+
+def test_german_pronouns_follow_engel(german_rules):
+    def accepted(*middle):
+        return not german_rules.check(treebank(f"dann/ADV/advmod/2 sieht/{FINITE} " + " ".join(middle)))
+
+    he = "er/PRON/nsubj/2/Case=Nom|Number=Sing|Person=3|PronType=Prs"
+    for other in (
+        "sich/PRON/obj/2/Case=Acc|Person=3|PronType=Prs|Reflex=Yes",
+        "ihn/PRON/obj/2/Case=Acc|Person=3|PronType=Prs",
+    ):
+        assert accepted(he, other)
+        assert not accepted(other, he)
+
+
+@pytest.mark.parametrize(
+    ("language", "second"), [("nl_alpino", True), ("fr_gsd", False), ("ja_gsd", False), ("ga_idt", False)]
+)
+def test_verb_second_is_found_only_where_it_is(shared, language, second):
+    grammar = rules_of(shared / "treebanks" / language / "train.conllu")
+    assert any(it.position == "second" for it in grammar.descriptions) == second
+
+
+def test_a_verb_cluster_shares_one_middle_field(shared):
+    grammar = rules_of(shared / "tiger/pcc/train")
+    assert any(it.out_of["base"] == ("OC",) and "OA" in it.relations for it in grammar.rules.forced)
+    words = treebank("er/PPER/SB/2 hat/VAFIN/root/0 es/PPER/OA/4 gesehen/VVPP/OC/2")
+    assert grammar.analyse(words).zones["words"].to_list() == [[1], [2], [3], [4]]
+
+
+@pytest.mark.parametrize(
+    ("classes", "edges", "cardinality"),
+    list(product(["manual", "trees", "evidence"], ["thresholds", "statistical"], [True, False])),
+)
+def test_the_settings_combine_freely(classes, edges, cardinality):
+    grammar = rules_of(
+        wordorder.sample(), classes=classes, edges=edges, cardinality=cardinality, features=["pos", "introduced"]
+    )
+    assert grammar.check(wordorder.sample()).node_recall > 0.9
+    assert "base:det" in grammar.show(detail=True).to_text()
