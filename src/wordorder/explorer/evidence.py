@@ -108,20 +108,11 @@ class Evidence:
         return self.lines(rows["sentence"].to_list(), marks)
 
     def lines(self, indices: Sequence[int], marks: Sequence[Marks] = ()) -> list[Line]:
-        """The sentences as they are written. A multiword token has the mark of its first marked word."""
-        if not len(indices):
-            return []
-        taken = self.treebank.take(indices)
-        surface = surface_tokens(taken).select("row", "sentence", "form", pl.col("misc").cast(pl.String)).rows()
-        tokens: list[list[Token]] = [[] for _ in indices]
-        ends = [*(row[0] for row in surface[1:]), taken.words.height]
-        for (row, number, form, misc), end in zip(surface, ends, strict=True):
-            own, before = marks[number] if marks else {}, int(taken.starts[number]) - 1
-            mark = next((own[at - before] for at in range(row, end) if at - before in own), "")
-            tokens[number].append(Token(form, "" if "SpaceAfter=No" in misc.split("|") else " ", mark))
+        """The lines of some sentences."""
+        tokens = tokens_of(self.treebank.take(indices), marks) if indices else []
         return [
             Line(self._ids[index], self.address(index), own, direction_of([token.form for token in own]))
-            for index, own in zip(map(int, indices), tokens, strict=True)
+            for index, own in zip(indices, tokens, strict=True)
         ]
 
     def _answer(self, first: str, second: str, under: str, by: str) -> Answer:
@@ -135,6 +126,18 @@ class Evidence:
             if values[(code := bisect_left(values, word)) :][:1] == (word,):
                 found |= codes == code
         return found
+
+
+def tokens_of(treebank: Treebank, marks: Sequence[Marks]) -> list[list[Token]]:
+    """Each sentence as it is written. A multiword token has the mark of its first marked word."""
+    surface = surface_tokens(treebank).select("row", "sentence", "form", "misc").rows()
+    tokens: list[list[Token]] = [[] for _ in range(len(treebank))]
+    ends, starts = [*(row[0] for row in surface[1:]), treebank.words.height], treebank.starts.tolist()
+    for (row, number, form, misc), end in zip(surface, ends, strict=True):
+        own, before = marks[number] if marks else {}, starts[number] - 1
+        mark = next((own[at - before] for at in range(row, end) if at - before in own), "")
+        tokens[number].append(Token(form, "" if "SpaceAfter=No" in misc.split("|") else " ", mark))
+    return tokens
 
 
 def direction_of(words: Sequence[str]) -> str:

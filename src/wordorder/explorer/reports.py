@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from wordorder.explorer.rendering import content, filled, static_text
-from wordorder.explorer.subjects import Subject, subject_of
+from wordorder.explorer.subjects import Subject, paths_among, subject_of
 from wordorder.explorer.views import navigation, shown
 from wordorder.explorer.visits import Value, Visit, address
 from wordorder.output import PathLike, refuse_overwriting, write_text
@@ -36,7 +36,7 @@ class _ReportVisit(Visit):
 
 def report(*sources: Any, output: PathLike | None, preset: str | None = None, **reading: Any) -> None:
     """Write a grammar with its examples as one HTML file. It takes what `explore` takes; None is standard output."""
-    refuse_overwriting(output, [source for source in sources if isinstance(source, PathLike)])
+    refuse_overwriting(output, paths_among(sources))
     subject = subject_of(sources, preset, **reading)
     write_text(output, _document(subject), subject.files)
 

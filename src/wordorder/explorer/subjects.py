@@ -9,12 +9,13 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from threading import Lock, Thread
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 
 from wordorder import api, ot
 from wordorder.analysis.matching import Matching
+from wordorder.auditing import Audit, audit
 from wordorder.clauses import ClauseGrammar
 from wordorder.errors import InputError
 from wordorder.explorer.evidence import Evidence
@@ -28,9 +29,6 @@ from wordorder.treebank.features import Features
 from wordorder.treebank.scheme import Scheme, scheme_named
 from wordorder.treebank.table import Treebank
 from wordorder.treebank.trees import Trees
-
-if TYPE_CHECKING:
-    from wordorder.auditing import Audit
 
 
 @dataclass(eq=False)
@@ -72,6 +70,16 @@ class FieldSubject(Subject):
         sentences = corpus.features.trees.sentence[matching.domains.heads[matching.violated]]
         return np.bincount(sentences, minlength=len(corpus.treebank)) > 0
 
+    @property
+    def misfit(self) -> str:
+        """A warning if the grammar refuses most of a treebank that it was not learned from."""
+        if not self.evidence or len(self.refused) == self.grammar.stored.source.sentences or self.refused.mean() <= 0.5:
+            return ""
+        return (
+            f"The treebank does not fit this grammar: {self.refused.mean():.0%} of its sentences break a rule. "
+            "If it is of another language, give it alone, and a grammar is learned from it."
+        )
+
     def audit(self) -> Future[Audit]:
         """The treebank's audit, which starts in the background when it is first asked for."""
         with self._lock:
@@ -96,29 +104,42 @@ def subject_of(sources: Sequence[Any], preset: str | None = None, **reading: Any
         raise InputError("there is nothing to show", "Give a treebank, a grammar, or both.")
     grammar = _grammar_in(sources[0])
     data = sources if grammar is None else sources[1:]
-    files = [source for source in sources if isinstance(source, str | os.PathLike)]
     if misplaced := [source for source in data if _is_stored_grammar(source)]:
         raise InputError("this is a grammar", "Give one grammar first, and then the treebank.", misplaced[0])
     if grammar is not None and preset:
         raise InputError("a preset says how to learn, but a grammar is given", "Leave out one of the two.")
+    name, files = _name(paths_among(data) or paths_among(sources)), paths_among([*sources, reading.get("head_rules")])
     if isinstance(grammar, ot.Grammar):
-        has_tableaux = data or not (sources[0] is grammar or _is_stored_grammar(sources[0]))
+        has_tableaux = data or is_praat(_opening(sources[0]))
         tableaux = ot.read(*sources, encoding=reading.get("encoding")) if has_tableaux else None
-        return RankingSubject(_name(files[:1]), files, None, grammar, tableaux)
-    corpus = None if not data else data[0] if isinstance(data[0], Corpus) else Corpus(*data, **reading)
-    if corpus:
+        return RankingSubject(name, files, None, grammar, tableaux)
+    treebank = None
+    if data:
+        corpus = data[0] if len(data) == 1 and isinstance(data[0], Corpus) else Corpus(*data, **reading)
         files += corpus.files
-    name = _name([source for source in data if source in files] or files[:1])
-    treebank = Treebank.concat(corpus) if corpus else None
+        if grammar is None:
+            note("Learning a grammar first.")
+            grammar = api.learn(corpus, preset)
+        treebank = Treebank.concat(corpus)
+    assert grammar is not None
     if isinstance(grammar, ClauseGrammar):
-        assert grammar.constraints
-        evidence = treebank and Evidence(Features(Trees(treebank)))
-        return RankingSubject(name, files, evidence or None, grammar.ranking, clauses=grammar)
-    if grammar is None:
-        note("Learning a grammar first.")
-        grammar = api.learn(corpus, preset)
+        evidence = _clause_evidence(grammar, treebank) if treebank else None
+        return RankingSubject(name, files, evidence, grammar.ranking, None, grammar)
     matching = grammar.applier.matching(treebank) if treebank else None
-    return FieldSubject(name, files, Evidence(matching.applied.features) if matching else None, grammar, matching)
+    subject = FieldSubject(name, files, Evidence(matching.applied.features) if matching else None, grammar, matching)
+    if subject.misfit:
+        note(subject.misfit)
+    return subject
+
+
+def paths_among(sources: Sequence[Any]) -> list[PathLike]:
+    """The sources that are files or folders."""
+    return [source for source in sources if isinstance(source, str | os.PathLike)]
+
+
+def _clause_evidence(grammar: ClauseGrammar, treebank: Treebank) -> Evidence:
+    grammar.applied(treebank.take([0]))  # so that a scheme or a constraint that is missing is reported at once
+    return Evidence(Features(Trees(treebank)))
 
 
 def _grammar_in(source: Any) -> api.Grammar | ClauseGrammar | ot.Grammar | None:
@@ -136,7 +157,7 @@ def _is_stored_grammar(source: Any) -> bool:
 
 def _opening(source: Any) -> bytes:
     """The first text of a plain file. A pipe is left alone, since it can be read only once."""
-    if not (isinstance(source, str | os.PathLike) and Path(source).is_file()):
+    if not (paths_among([source]) and Path(source).is_file()):
         return b""
     with Path(source).open("rb") as stream:
         return stream.read(512).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
@@ -145,12 +166,10 @@ def _opening(source: Any) -> bytes:
 def _name(files: Sequence[PathLike]) -> str:
     """The files' own names. A report is sent to others, so it names no folder."""
     names = [Path(file).absolute().name.encode(errors="replace").decode() for file in files if str(file) != "-"]
-    return ", ".join(names[:2]) + ", …" * (len(names) > 2) or "Grammar"
+    return ", ".join(names[:2]) + ", …" * (len(names) > 2)
 
 
 def _run_audit(treebank: Treebank, result: Future[Audit]) -> None:
-    from wordorder.auditing import audit
-
     try:
         result.set_result(audit(treebank))
     except Exception as error:  # the page that asks for the result raises it again

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 
 from wordorder.figures.lettering import clipped, width_of
 from wordorder.figures.names import class_name, commonest, element_names
@@ -14,7 +14,7 @@ from wordorder.grammar.overview import zone_members
 from wordorder.grammar.rules import SIDES, ZONES, Description, Rules, Side
 from wordorder.grammar.statements import anchor_name
 from wordorder.grammar.wording import title, zone_name
-from wordorder.treebank.scheme import Scheme, scheme_named
+from wordorder.treebank.scheme import scheme_named
 
 ZONE_COLOURS = {
     "conjunction": "#e6e8eb",
@@ -31,20 +31,25 @@ _ROW = 24
 _HOLDS = {"1": "one", "?": "0 or 1", "*": "any"}
 
 
+def is_clause(description: Description) -> bool:
+    """Whether the description is of finite clauses."""
+    return description.head.get("category") == ("clause",) or bool(description.position)
+
+
 def clauses_first(rules: Rules) -> list[tuple[int, Description]]:
     """The descriptions that the corpus has a case of, with their numbers: clauses first, and the commonest first."""
     attested = [(number, it) for number, it in enumerate(rules.descriptions) if it.count]
-    return sorted(attested, key=lambda item: (not item[1].bracket, -item[1].count))
+    return sorted(attested, key=lambda item: (not is_clause(item[1]), -item[1].count))
 
 
 def main_descriptions(rules: Rules) -> list[tuple[int, Description]]:
-    """Those that give a first picture of the language: the commonest of each type of clause, and two phrases."""
-    types: dict[tuple[str, bool], tuple[int, Description]] = {}
+    """Those that give a first picture of the language: the commonest of each type of clause and of each phrase."""
+    kinds: dict[object, tuple[int, Description]] = {}
     for number, it in clauses_first(rules):
-        if it.bracket:
-            types.setdefault((it.position, it.splits_around_auxiliary), (number, it))
-    clauses = list(types.values())[:3]
-    return clauses + [item for item in clauses_first(rules) if not item[1].bracket][: 2 if clauses else 4]
+        kind = it.head.get("category") or it.head.get("pos"), it.position, it.splits_around_auxiliary
+        kinds.setdefault(kind, (number, it))
+    clauses = [item for item in kinds.values() if is_clause(item[1])][:3]
+    return clauses + [item for item in kinds.values() if not is_clause(item[1])][: 5 - len(clauses)]
 
 
 def zone_diagram(grammar: FieldGrammar, description: Description, most: int = 5) -> Figure:
@@ -71,12 +76,13 @@ def zone_diagram(grammar: FieldGrammar, description: Description, most: int = 5)
 
 
 def field_diagram(
+    grammar: FieldGrammar,
     description: Description,
-    scheme: Scheme,
     most: int | None = USUAL_CLASSES,
     link: Callable[[int, Side], str | None] = lambda element, side: None,
 ) -> Figure:
     """A column for each field and a row for each class, with a bar over the fields that are open to it."""
+    scheme = scheme_named(grammar.scheme)
     names, drawing = element_names(description, scheme), Drawing()
     shown = sorted(commonest(description, most), key=lambda element: _usual_place(description, element))
     left = 24 + min(280, max(130, *(width_of(names[element]) for element in shown)))
@@ -104,16 +110,31 @@ def field_diagram(
                 else:
                     start, end = left + column * span[0], left + column * (span[1] + 1)
                     _bar(drawing, start + 2, end - 2, y, count, _colour(description, number, at))
-    return drawing.figure(f"{title(description, scheme)}: fields", right + 8, bottom + 4)
+    used = {zone for number in shown for zone in description.elements[number].zones}
+    end = _legend(
+        drawing, {zone_name(grammar.rules, it): ZONE_COLOURS[it] for it in ZONES if it in used}, left, bottom + 18
+    )
+    return drawing.figure(
+        f"{title(description, scheme)}: fields", max(right, end) + 8, bottom + (30 if any(used) else 4)
+    )
+
+
+def _legend(drawing: Drawing, colours: Mapping[str, str], x: float, y: float) -> float:
+    for name, colour in colours.items():
+        drawing.rect(x, y - 6, 12, 12, colour, rx=3)
+        drawing.text(x + 17, y, name, fill=MUTED, font_size=12)
+        x += 28 + width_of(name, 12)
+    return x
 
 
 def _members_by_zone(grammar: FieldGrammar, description: Description) -> dict[str, Counter[str]]:
-    """A class counts for the one that it descends from."""
+    """A class counts for the one that it descends from. A zone that is hardly ever filled is left out."""
     scheme, anchor = scheme_named(grammar.scheme), anchor_name(description)
     if description.bracket:
         return {
             zone: Counter({" ".join(map(scheme.plain_name, name.split())): count for name, count in members.items()})
             for zone, members in zone_members(grammar, description).items()
+            if 100 * members.total() >= description.count
         }
     before, after = Counter[str](), Counter[str]()
     for element in description.elements[1:]:

@@ -7,12 +7,12 @@ from collections.abc import Iterator
 
 from wordorder.errors import InputError
 from wordorder.grammar.classes import DISTANCES, WordClass, parse_class
-from wordorder.grammar.rules import Description
-from wordorder.grammar.statements import anchor_name
+from wordorder.grammar.rules import SIDES, Description, Side
+from wordorder.grammar.statements import anchor_name, element_name
 from wordorder.treebank.scheme import Scheme
 
 _MOST_VALUES = 3
-_LABEL = re.compile(r"(\[[\w.]+:[^\[\]]*\])")
+_LABEL = re.compile(r"(\[(?:[\w.]+:[^\[\]]*)?\])")
 _PHRASES = {
     ("head", "yes"): "lexical head",
     ("anchor", "yes"): "finite auxiliary",
@@ -42,27 +42,39 @@ def class_name(word_class: WordClass, scheme: Scheme) -> str:
     return ", ".join(_condition(name, values, scheme) for name, values in climbed_last)
 
 
-def in_plain_words(text: str, scheme: Scheme) -> Iterator[tuple[str, str]]:
+def in_plain_words(text: str, scheme: Scheme, description: Description | None = None) -> Iterator[tuple[str, str]]:
     """The pieces of a text. Where one is the label of a class, its name comes beside it."""
+    names = element_names(description, scheme) if description else []
+    known = {element_name(description, number): name for number, name in enumerate(names)} if description else {}
     for number, piece in enumerate(_LABEL.split(text)):
         try:
-            yield piece, class_name(parse_class(piece), scheme) if number % 2 else ""
+            yield (
+                piece,
+                (known.get(piece) or class_name(parse_class(piece), scheme) or "any word") if number % 2 else "",
+            )
         except InputError:  # a value with a comma in it
             yield piece, ""
 
 
 def element_names(description: Description, scheme: Scheme) -> list[str]:
-    """The name of each element, and then that of the members that fit none."""
+    """The name of each element, and then that of the members that fit none.
+
+    A class holds only what its subclasses leave over, and is called the rest if they have any members.
+    """
+    conditions = [tuple(element.features.items()) for element in description.elements if any(element.counts)]
+    refined = {own[:end] for own in conditions for end in range(len(own))}
     names = [anchor_name(description).removeprefix("the ")]
-    for element in description.elements[1:]:
-        others = "any other, " if set(element.features) == {"dist"} else ""
-        names.append(others + (class_name(element.features, scheme) or "any other"))
+    for features in (element.features for element in description.elements[1:]):
+        if features.keys() <= {"dist"}:
+            names.append(", ".join(["any other", *filter(None, [class_name(features, scheme)])]))
+        else:
+            names.append(class_name(features, scheme) + " (rest)" * (tuple(features.items()) in refined))
     return [*names, "no known class"]
 
 
-def commonest(description: Description, most: int | None) -> list[int]:
-    """The anchor and the most frequent elements. With None, all of them."""
-    frequency = [sum(element.counts) for element in description.elements]
+def commonest(description: Description, most: int | None, side: Side | None = None) -> list[int]:
+    """The anchor and the most frequent elements, anywhere or on one side. With None for `most`, all of them."""
+    frequency = [it.counts[SIDES.index(side)] if side else sum(it.counts) for it in description.elements]
     others = sorted(range(1, len(frequency)), key=lambda element: -frequency[element])
     return [0, *(others if most is None else [element for element in others[: most - 1] if frequency[element]])]
 
@@ -70,6 +82,8 @@ def commonest(description: Description, most: int | None) -> list[int]:
 def _condition(name: str, values: tuple[str, ...], scheme: Scheme) -> str:
     if len(values) == 1 and (name, values[0]) in _PHRASES:
         return _PHRASES[name, values[0]]
+    if len(values) == 1 and f"{name}={values[0]}" in scheme.names:
+        return scheme.names[f"{name}={values[0]}"]
     if name.startswith("with.") and len(values) == 1:
         return f"{'with' if values == ('yes',) else 'without'} {scheme.plain_name(name.removeprefix('with.'))}"
     if name in ("rel", "base", "pos", "upos", "above"):

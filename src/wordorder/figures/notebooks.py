@@ -22,9 +22,7 @@ SHOWN_SENTENCES = 3
 def grammar_html(grammar: FieldGrammar) -> str:
     """The main facts, the zones of the main descriptions, and the list of all."""
     scheme, rules = scheme_named(grammar.scheme), grammar.rules
-    facts = Table(
-        f"Word order in {counted(grammar.source.sentences, 'sentence')}", notes=plain_sentences(grammar)
-    )
+    facts = Table(f"Word order in {counted(grammar.source.sentences, 'sentence')}", notes=plain_sentences(grammar))
     rows = [(number, title(it, scheme), it.count) for number, it in clauses_first(rules)]
     listed = Table("Field descriptions", ("number", "for", "cases"), rows, ["grammar.figures(number) draws one."])
     diagrams = Figures(zone_diagram(grammar, it) for _, it in main_descriptions(rules))
@@ -48,12 +46,12 @@ class Figures(tuple[Figure, ...]):
 
 def description_figures(grammar: FieldGrammar, description: Description) -> Figures:
     """A description's zones, fields, precedence table and order graph."""
-    from wordorder.figures.order_graph import order_graph_figure
+    from wordorder.figures.order_graph import order_graph_figure, starting_thresholds
 
     scheme = scheme_named(grammar.scheme)
-    graph = order_graph_figure(description, scheme, grammar.settings)
+    graph = order_graph_figure(description, scheme, starting_thresholds(grammar.settings))
     return Figures(
-        [zone_diagram(grammar, description), field_diagram(description, scheme), heat_map(description, scheme), graph]
+        [zone_diagram(grammar, description), field_diagram(grammar, description), heat_map(description, scheme), graph]
     )
 
 

@@ -6,6 +6,7 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
+from msgspec.structs import replace
 
 from wordorder.figures.lettering import clipped, width_of
 from wordorder.figures.names import commonest, element_names
@@ -18,9 +19,11 @@ from wordorder.learning.induction import NO_FIELD, induce_fields, order_graph, r
 from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE
 from wordorder.treebank.scheme import Scheme
 
-USUAL_CLASSES = 14
+USUAL_CLASSES = 12
 
-_LEFT, _WIDTH, _LINE, _GAP, _NAME = 76, 860, 36, 30, 200
+_TELLING_MEETINGS = 5
+_LEFT, _NARROWEST, _WIDEST = 76, 860, 1160
+_BOX, _LINE, _GAP, _NAME = 32, 42, 32, 200
 
 
 class _Node(NamedTuple):
@@ -30,7 +33,12 @@ class _Node(NamedTuple):
 
     @property
     def width(self) -> float:
-        return width_of(self.name, 12) + width_of(self.side, 11) + (28 if self.side else 20)
+        return max(width_of(self.name, 12), width_of(self.side, 10)) + 14
+
+
+def starting_thresholds(settings: Settings) -> Settings:
+    """A grammar's own thresholds or, where it was learned without any, some that keep chance orders out."""
+    return settings if settings.edges == "thresholds" else replace(settings, edge_threshold=_TELLING_MEETINGS)
 
 
 def order_graph_figure(
@@ -50,7 +58,9 @@ def order_graph_figure(
     precedes = reach & ~reach.T
     direct = edges & precedes & ~(precedes @ precedes)
     drawing = Drawing()
-    places, bottom = _rows(drawing, nodes, fields, direct)
+    needed = np.bincount(fields[list(nodes)] - NO_FIELD, [node.width + 10 for node in nodes.values()]).max()
+    width = min(max(needed + 1, _NARROWEST), _WIDEST)
+    places, bottom = _rows(drawing, nodes, fields, direct, width)
     for first, second in np.argwhere(direct).tolist():
         forward, total = counts[first, second], counts[first, second] + counts[second, first]
         tip = f"{nodes[first].name} before {nodes[second].name}: {forward:,} of {total:,}"
@@ -59,7 +69,7 @@ def order_graph_figure(
     for number, node in nodes.items():
         with drawing.group(description.elements[node.element].label, data_node=number):
             _box(drawing, node, *places[number])
-    return drawing.figure(f"{title(description, scheme)}: order graph", _LEFT + _WIDTH + 8, bottom)
+    return drawing.figure(f"{title(description, scheme)}: order graph", _LEFT + width + 8, bottom)
 
 
 def _table(description: Description) -> Longs:
@@ -80,35 +90,35 @@ def _nodes(description: Description, scheme: Scheme, shown: list[int], node_of: 
 
 
 def _rows(
-    drawing: Drawing, nodes: dict[int, _Node], fields: Longs, direct: Flags
+    drawing: Drawing, nodes: dict[int, _Node], fields: Longs, direct: Flags, width: float
 ) -> tuple[dict[int, tuple[float, float]], float]:
     """Draw each field's band. Its nodes are placed near those that point to them."""
     places: dict[int, tuple[float, float]] = {}
     top = 0.0
     for field in [*range(fields.max() + 1), *[NO_FIELD] * bool((fields == NO_FIELD).any())]:
         pull = {
-            node: np.mean([places[source][0] for source in np.flatnonzero(direct[:, node])] or [_LEFT + _WIDTH / 2])
+            node: np.mean([places[source][0] for source in np.flatnonzero(direct[:, node])] or [_LEFT + width / 2])
             for node in np.flatnonzero(fields == field).tolist()
         }
-        lines = _wrapped(sorted(pull, key=pull.__getitem__), nodes)
+        lines = _wrapped(sorted(pull, key=pull.__getitem__), nodes, width)
         height = _LINE * len(lines) + 6
-        drawing.rect(0, top, _LEFT + _WIDTH + 8, height, PAPER if field == NO_FIELD else WASH, rx=4)
-        drawing.text(10, top + 21, "no arrow" if field == NO_FIELD else f"field {field}", fill=MUTED, font_size=12)
+        drawing.rect(0, top, _LEFT + width + 8, height, PAPER if field == NO_FIELD else WASH, rx=4)
+        drawing.text(10, top + 24, "no arrow" if field == NO_FIELD else f"field {field}", fill=MUTED, font_size=12)
         for number, line in enumerate(lines):
             taken = sum(nodes[node].width for node in line)
-            gap = (_WIDTH - taken) / (len(line) + 1)
+            gap = (width - taken) / (len(line) + 1)
             x = _LEFT + gap
             for node in line:
-                places[node] = (x + nodes[node].width / 2, top + 21 + _LINE * number)
+                places[node] = (x + nodes[node].width / 2, top + 24 + _LINE * number)
                 x += nodes[node].width + gap
         top += height + _GAP
     return places, top - _GAP
 
 
-def _wrapped(row: list[int], nodes: dict[int, _Node]) -> list[list[int]]:
+def _wrapped(row: list[int], nodes: dict[int, _Node], width: float) -> list[list[int]]:
     lines: list[list[int]] = [[]]
     for node in row:
-        if sum(nodes[other].width + 10 for other in (*lines[-1], node)) > _WIDTH:
+        if sum(nodes[other].width + 10 for other in (*lines[-1], node)) > width:
             lines.append([])
         lines[-1].append(node)
     return lines
@@ -116,16 +126,16 @@ def _wrapped(row: list[int], nodes: dict[int, _Node]) -> list[list[int]]:
 
 def _edge(drawing: Drawing, source: tuple[float, float], target: tuple[float, float]) -> None:
     (x1, y1), (x2, y2) = source, target
-    curve = ("M", x1, y1 + 13, "C", x1, y1 + 42, x2, y2 - 48, x2, y2 - 19)
+    start, end = y1 + _BOX / 2, y2 - _BOX / 2
+    curve = ("M", x1, start, "C", x1, start + 28, x2, end - 34, x2, end - 6)
     drawing.path(*curve, stroke=PAPER, stroke_width=7, stroke_opacity=0)  # easier to point at
     drawing.path(*curve, stroke=FAINT, stroke_width=1.2)
-    drawing.arrowhead(x2, y2 - 13, MUTED)
+    drawing.arrowhead(x2, end, MUTED)
 
 
 def _box(drawing: Drawing, node: _Node, x: float, y: float) -> None:
-    left, is_anchor = x - node.width / 2, node.element == 0
-    drawing.rect(left, y - 13, node.width, 26, BLUE if is_anchor else PALE_BLUE, rx=6, stroke=RULE)
-    middle = left + 10 + width_of(node.name, 12) / 2
-    drawing.text(middle, y, node.name, "middle", font_size=12, fill=PAPER if is_anchor else INK)
+    fill, ink = (PALE_BLUE, INK) if node.element else (BLUE, PAPER)
+    drawing.rect(x - node.width / 2, y - _BOX / 2, node.width, _BOX, fill, rx=6, stroke=RULE)
+    drawing.text(x, y - 6 * bool(node.side), node.name, "middle", font_size=12, fill=ink)
     if node.side:
-        drawing.text(left + node.width - 10, y, node.side, "end", font_size=11, fill=MUTED, font_style="italic")
+        drawing.text(x, y + 8, node.side, "middle", font_size=10, fill=MUTED, font_style="italic")

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from statistics import fmean
 
 from wordorder.figures.lettering import clipped, width_of
 from wordorder.figures.names import commonest, element_names
@@ -26,11 +27,7 @@ def heat_map(
 ) -> Figure:
     """How often the row's class precedes the column's, anywhere or with both on one side of the anchor."""
     names, table, drawing = element_names(description, scheme), description.table, Drawing()
-    shown = _earliest_first(table, commonest(description, None if side else most), side)
-    if side:
-        shown = _earliest_first(
-            table, sorted(shown, key=lambda it: -description.elements[it].counts[side == "after"])[:most], side
-        )
+    shown = _earliest_first(table, commonest(description, most, side), side)
     longest = min(_NAME, max((width_of(names[element], 12) for element in shown), default=0))
     left, top = max(longest, 60) + 20, 0.77 * longest + 24
     for row, first in enumerate(shown):
@@ -61,7 +58,7 @@ def _earliest_first(table: PrecedenceTable, elements: Sequence[int], side: Side 
         ]
         for first in elements
     }
-    return sorted(filter(shares.get, elements), key=lambda first: -sum(share - 0.5 for share in shares[first]))
+    return sorted(filter(shares.get, elements), key=lambda first: -fmean(shares[first]))
 
 
 def _cell(drawing: Drawing, x: float, y: float, forward: int, backward: int) -> None:

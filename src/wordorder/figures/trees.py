@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Collection, Iterator
 from functools import cached_property
 from itertools import accumulate, groupby
@@ -14,7 +15,7 @@ from wordorder.analysis.zones import zones
 from wordorder.figures.fields import ZONE_COLOURS
 from wordorder.figures.lettering import clipped, runs_right_to_left, width_of
 from wordorder.figures.names import element_names
-from wordorder.figures.svg import BLUE, FAINT, MUTED, ORANGE, RED, RULE, WASH, Drawing, Figure
+from wordorder.figures.svg import BLUE, FAINT, MUTED, ORANGE, PAPER, RED, RULE, WASH, Drawing, Figure
 from wordorder.grammar.rules import ZONES, Zone
 from wordorder.grammar.wording import title, zone_name
 from wordorder.treebank.roles import part_of_speech
@@ -55,11 +56,8 @@ class SentenceFigures:
         self._relations = [clipped(relation, _LONGEST) for relation in words["deprel"]]
         self._tags = [clipped(tag, _LONGEST) for tag in words.select(part_of_speech(trees.scheme)).to_series()]
         self._heads: list[int] = (words["head"] - 1).to_list()
-        self._widths = [
-            12 + max(width_of(form, _WORD), *((width_of(tag, 10), width_of(relation, 11) + 6, 30) * (word in nodes)), 6)
-            for nodes in [set(trees.rows.tolist())]
-            for word, (form, tag, relation) in enumerate(zip(self._forms, self._tags, self._relations, strict=True))
-        ]
+        self._nodes = set(trees.rows.tolist())
+        self._widths = list(map(self._room_for, range(words.height)))
         self._width = sum(self._widths) + 16
         self._x = [8 + end - width / 2 for end, width in zip(accumulate(self._widths), self._widths, strict=True)]
         if runs_right_to_left(self._forms):
@@ -104,13 +102,17 @@ class SentenceFigures:
         self._words(drawing, bottom + 16)
         return drawing.figure("Field tree", self._width, bottom + 46)
 
+    def _room_for(self, word: int) -> float:
+        """A node also needs room for its tag, its arc's label and its field's name."""
+        labels = max(width_of(self._tags[word], 10), width_of(self._relations[word], 11) + 6, 30)
+        return 12 + max(width_of(self._forms[word], _WORD), labels if word in self._nodes else 0)
+
     def _words(self, drawing: Drawing, y: float) -> None:
-        nodes = set(self._trees.rows.tolist())
         for word, (x, form, tag) in enumerate(zip(self._x, self._forms, self._tags, strict=True)):
             with drawing.group(f"word {word + 1}: {self._trees.scheme.plain_name(self._relations[word])}"):
                 style = {"fill": RED, "font_weight": "600"} if word + 1 in self._faulty else {}
                 drawing.text(x, y, form, "middle", font_size=_WORD, **style)
-                if word in nodes:
+                if word in self._nodes:
                     drawing.text(x, y + 19, tag, "middle", font_size=10, fill=MUTED)
 
     def _arc_figure(self, name: str, arcs: list[_Arc]) -> Figure:
@@ -137,6 +139,8 @@ class SentenceFigures:
     def _arc_label(self, drawing: Drawing, arc: _Arc, y: float) -> None:
         x = (self._x[arc.head] + self._x[arc.word]) / 2 + (3.5 if self._x[arc.word] > self._x[arc.head] else -3.5)
         with drawing.group(f"{self._forms[arc.word]}: {self._trees.scheme.plain_name(arc.label)}"):
+            width = width_of(arc.label, 11)
+            drawing.rect(x - width / 2, y - 14, width, 13, PAPER)
             drawing.text(x, y - 8, arc.label, "middle", font_size=11, fill=ORANGE if arc.colour == ORANGE else BLUE)
 
     def _band(self, drawing: Drawing, domain: int, y: float, link: Callable[[int], str | None]) -> None:
@@ -145,24 +149,18 @@ class SentenceFigures:
         members, description = list(self._members(domain)), matching.applied.rules.descriptions[number]
         name, broken = title(description, self._trees.scheme), bool(matching.violated[domain])
         left, right = self._extent(members[0].first, members[-1].last)
+        short = name if width_of(name, 11) < right - left - 4 else re.split(" with| used| at |,", name)[0]
         with drawing.group(f"{name} {description.label}" + ": breaks a rule" * broken, link(number)):
-            drawing.text(
-                left + 2, y + 12, clipped(name, right - left - 4, 11), font_size=11, fill=RED if broken else BLUE
-            )
+            drawing.text(left + 2, y + 12, clipped(short, right - left, 11), font_size=11, fill=RED if broken else BLUE)
         for (zone, _), run in groupby(members, lambda member: (member.zone, member.zone or member.field)):
             held = list(run)
             left, right = self._extent(held[0].first, held[-1].last)
+            is_head = not zone and [member.name for member in held] == ["head"]
+            label = zone_name(matching.applied.rules, zone) or ("head" if is_head else f"field {held[0].field}")
             with drawing.group("; ".join(f"field {member.field}: {member.name}" for member in held)):
-                drawing.rect(
-                    left, y + 21, right - left, 26, ZONE_COLOURS.get(zone, WASH), rx=4, stroke=RED if broken else RULE
-                )
-                _box_label(
-                    drawing,
-                    (left + right) / 2,
-                    y + 34,
-                    zone_name(matching.applied.rules, zone) or f"field {held[0].field}",
-                    right - left - 4,
-                )
+                fill = ZONE_COLOURS.get(zone, RULE if is_head else WASH)
+                drawing.rect(left, y + 21, right - left, 26, fill, rx=4, stroke=RED if broken else RULE)
+                _box_label(drawing, (left + right) / 2, y + 34, label, right - left - 4)
 
     def _members(self, domain: int) -> Iterator[_Member]:
         matching, rows = self._matching, self._trees.rows
@@ -196,4 +194,5 @@ def _box_label(drawing: Drawing, x: float, y: float, label: str, room: float) ->
         return
     lines = label.split()
     for number, line in enumerate(lines):
-        drawing.text(x, y + 10 * (number - (len(lines) - 1) / 2), clipped(line, room + 4, 9.5), "middle", font_size=9.5)
+        fitting = line if width_of(line, 9.5) <= room + 6 else line[:4] + "."
+        drawing.text(x, y + 10 * (number - (len(lines) - 1) / 2), fitting, "middle", font_size=9.5)

@@ -38,7 +38,7 @@ async function redraw(form) {
   }
 }
 on("input", "form[data-live]", (form, { target }) => {
-  target.closest("label").querySelector("output").value = target.value;
+  target.closest("label").querySelector("[data-value]").textContent = target.value;
   redraw(form);
 });
 

@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from typing import Any, NamedTuple
 
 from wordorder.errors import InputError
 from wordorder.explorer.subjects import FieldSubject, RankingSubject, Subject
-from wordorder.explorer.views import audit, cells, descriptions, language, query, rankings, sentences
+from wordorder.explorer.views import audit, cells, descriptions, language, orders, query, rankings, sentences
 from wordorder.explorer.visits import Page, Visit
-from wordorder.figures.fields import clauses_first
+from wordorder.figures.fields import clauses_first, is_clause
 from wordorder.grammar.wording import title
+
+_USUAL_LENGTH = 15
 
 View = Callable[[Any, Visit], Page]
 
@@ -25,7 +28,8 @@ _OF_FIELDS: dict[str, View] = _OF_TREEBANKS | {
     "classes": descriptions.classes,
     "cell": cells.cell,
     "sentence": sentences.trees,
-    "orders": sentences.orders,
+    "orders": orders.orders,
+    "reasons": orders.reasons,
     "audit": audit.audit,
 }
 _OF_RANKINGS: dict[str, View] = _OF_TREEBANKS | {
@@ -60,30 +64,33 @@ def navigation(subject: Subject, visit: Visit) -> Mapping[str, list[Entry]]:
     def entry(text: str, *views: str) -> Entry:
         return Entry(text, visit.essential_link(views[0]), visit.view in views)
 
-    main, listed = [entry("Overview", "overview")], []
+    main = [entry("Overview", "overview")]
+    menu = {"": main, "Clauses": [], "Other phrases": [], "Rare kinds": []}
     if isinstance(subject, RankingSubject):
         main += [entry("Learning curves", "curves")] if len(subject.ranking.curve) > 1 else []
         main += [entry("Tableaux", "tableaux", "tableau")] if subject.tableaux else []
     if isinstance(subject, FieldSubject):
         main.append(entry("Climbing", "climbing"))
-        listed = [
-            Entry(
-                title(it, subject.scheme),
+        total = sum(it.count for it in subject.grammar.descriptions)
+        for number, it in clauses_first(subject.grammar.rules):
+            heading = "Rare kinds" if 100 * it.count < total else "Clauses" if is_clause(it) else "Other phrases"
+            link, is_current = (
                 visit.essential_link("fields", description=number),
                 visit.text("description") == str(number),
-                it.count,
             )
-            for number, it in clauses_first(subject.grammar.rules)
-        ]
+            menu[heading].append(Entry(title(it, subject.scheme), link, is_current, it.count))
     if subject.evidence and visit.is_live:
-        main += [entry("Sentences", "sentences", "sentence", "orders"), entry("Query", "query", "latex")]
+        main += [entry("Sentences", "sentences", "sentence", "orders", "reasons"), entry("Query", "query", "latex")]
         main += [entry("Audit", "audit")] if isinstance(subject, FieldSubject) else []
-    return {"": main, "Kinds of phrase": listed}
+    return menu if menu["Clauses"] else {"": main, "Phrases": menu["Other phrases"], "Rare kinds": menu["Rare kinds"]}
 
 
 def warm_up(subject: Subject) -> None:
     """Work out what the first clicks would otherwise wait for, and load or compile the inner loops."""
-    if subject.evidence:
-        first = {"number": str(int(abs(subject.evidence.lengths - 10).argmin()) + 1), "q": "\0"}
-        for view in ("sentences", "sentence", *["orders"] * isinstance(subject, FieldSubject)):
-            shown(subject, Visit(view, first))
+    if subject.evidence is None:
+        return
+    number = int(abs(subject.evidence.lengths - _USUAL_LENGTH).argmin()) + 1
+    parameters = {"number": str(number), "q": "? ?", "first": "weight=1", "second": "weight!=1", "under": "weight=2-3"}
+    for view in ("sentences", "query", "sentence", "orders", "reasons"):
+        with suppress(InputError):  # a page that this grammar lacks
+            shown(subject, Visit(view, parameters))

@@ -69,7 +69,7 @@ def fields(subject: FieldSubject, visit: Visit) -> Page:
         visit,
         zones=field_figures.zone_diagram(subject.grammar.stored, description),
         fields=field_figures.field_diagram(
-            description, subject.scheme, _most(visit, field_figures.USUAL_CLASSES), side_link
+            subject.grammar.stored, description, _most(visit, field_figures.USUAL_CLASSES), side_link
         ),
         usual=field_figures.USUAL_CLASSES,
         lines=_examples(subject, chosen.number),
@@ -99,8 +99,8 @@ def table(subject: FieldSubject, visit: Visit) -> Page:
 
 def graph(subject: FieldSubject, visit: Visit) -> Page:
     """The order graph under the thresholds that the sliders set. They start from the grammar's own."""
-    chosen, own = Chosen.by(subject, visit), subject.grammar.stored.settings
-    size, highest = len(chosen.description.elements), max(50, own.edge_threshold)
+    chosen, own = Chosen.by(subject, visit), order_graph.starting_thresholds(subject.grammar.stored.settings)
+    size, highest = len(chosen.description.elements), max(30, own.edge_threshold, chosen.description.count // 20)
     settings = replace(
         own,
         edge_threshold=visit.number("threshold", range(1, highest + 1), own.edge_threshold),

@@ -1,12 +1,11 @@
-"""Finding sentences, and one sentence under a field grammar: its trees, its violations and its other orders."""
+"""Finding sentences, and one sentence under a field grammar: its trees and its violations."""
 
 from __future__ import annotations
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from wordorder import ordering
 from wordorder.analysis.matching import Matching
 from wordorder.analysis.violations import violations
 from wordorder.explorer.evidence import Marks
@@ -14,12 +13,18 @@ from wordorder.explorer.rules import order_cell, side_cell
 from wordorder.explorer.subjects import FieldSubject, Subject
 from wordorder.explorer.visits import Page, Visit
 from wordorder.figures.trees import SentenceFigures
-from wordorder.grammar.rules import SIDES
+from wordorder.grammar.rules import SIDES, Description
 from wordorder.grammar.statements import Statement
-from wordorder.treebank.trees import Trees
 
-ORDERS_TO_A_PAGE = 10
-MOST_ORDERS = 200
+
+class BrokenRule(NamedTuple):
+    """`link` leads to the rule's evidence. `description` is given where the rule names elements of it."""
+
+    forms: list[str]
+    head_form: str
+    statement: Statement
+    link: str | None
+    description: Description | None
 
 
 def search(subject: Subject, visit: Visit) -> Page:
@@ -45,33 +50,15 @@ def trees(subject: FieldSubject, visit: Visit) -> Page:
     broken = violations(matching).table.rows(named=True) if matching.violated.any() else []
     faulty = {word for row in broken for word in row["words"]}
     figures = SentenceFigures(matching, faulty)
-    return _sentence_page(
+    return sentence_page(
         subject,
         visit,
         index,
         dict.fromkeys(faulty, "fault"),
-        violations=[
-            (row, Statement(row["rule"], row["obeyed"], row["broken"]), _rule_link(visit, matching, row))
-            for row in broken
-        ],
+        violations=[_broken_rule(visit, matching, row) for row in broken],
         dependency_tree=figures.dependency_tree(),
         climb_tree=figures.climb_tree() if figures.climbed else None,
         field_tree=figures.field_tree(lambda number: visit.link("fields", description=number)),
-    )
-
-
-def orders(subject: FieldSubject, visit: Visit) -> Page:
-    """The likeliest permitted orders of the sentence's tree, and the reasons for the best."""
-    index, grammar = sentence_index(subject, visit), subject.grammar.stored
-    alone = subject.corpus.treebank.take([index])
-    most = visit.number("most", range(1, MOST_ORDERS + 1), ORDERS_TO_A_PAGE)
-    [count], [best] = ordering.count_orders(grammar, alone), ordering.best_orders(grammar, alone, explain=True)
-    listed = [order for order in ordering.best_orders(grammar, alone, most) if order.permitted]
-    nodes = set((Trees(alone, subject.scheme).rows + 1).tolist())
-    own = [[id_ for id_ in order.ids if id_ in nodes] == sorted(nodes) for order in listed]
-    more = visit.varied(most=min(MOST_ORDERS, 3 * most)) if count.count > most and most < MOST_ORDERS else None
-    return _sentence_page(
-        subject, visit, index, {}, count=count, best=best, orders=list(zip(listed, own, strict=True)), more=more
     )
 
 
@@ -93,27 +80,33 @@ def sentence_heading(subject: Subject, visit: Visit, index: int, marks: Marks) -
     return {"line": corpus.lines([index], [marks])[0], "neighbours": neighbours, "translation": translation}
 
 
-def _sentence_page(subject: FieldSubject, visit: Visit, index: int, marks: Marks, **content: Any) -> Page:
+def sentence_page(subject: FieldSubject, visit: Visit, index: int, marks: Marks, **content: Any) -> Page:
+    """A page under the sentence's heading and tabs."""
     heading = sentence_heading(subject, visit, index, marks)
     line = heading["line"]
     tabs = [
         (text, visit.link(view, **line.address), view == visit.view)
-        for view, text in (("sentence", "Trees"), ("orders", "Other orders"))
+        for view, text in (("sentence", "Trees"), ("orders", "Other orders"), ("reasons", "Reasons for the best"))
     ]
     return Page(f"Sentence {line.sent_id}", heading | content | {"sentence_tabs": tabs})
 
 
-def _rule_link(visit: Visit, matching: Matching, violation: dict[str, Any]) -> str | None:
-    """The page with the evidence for a broken rule."""
-    if violation["kind"] == "barrier":
-        return visit.link("climbing")
+def _broken_rule(visit: Visit, matching: Matching, violation: dict[str, Any]) -> BrokenRule:
     domains, ids = matching.domains, matching.applied.features.trees.rows + 1
     domain = int(np.searchsorted(ids[domains.heads], violation["head"]))
     number = int(matching.description[domain])
+    description, kind = matching.applied.rules.descriptions[number], violation["kind"]
     members = np.flatnonzero((matching.of_member == domain) & np.isin(ids[domains.nodes], violation["words"]))
-    elements, side = matching.element[members].tolist(), SIDES[matching.side[members[0]]]
-    if violation["kind"] == "cardinality" or max(elements) == len(matching.applied.rules.descriptions[number].elements):
-        return visit.link("rules", description=number)
-    if violation["kind"] == "side":
-        return visit.link("cell", **side_cell(number, elements[0], "after" if side == "before" else "before"))
-    return visit.link("cell", **order_cell(number, elements[1], elements[0], side))
+    elements = matching.element[members].tolist()
+    if kind == "barrier":
+        link = visit.link("climbing")
+    elif kind == "cardinality" or max(elements) == len(description.elements):
+        link = visit.link("rules", description=number)
+    elif kind == "side":
+        link = visit.link("cell", **side_cell(number, elements[0], SIDES[1 - matching.side[members[0]]]))
+    else:
+        link = visit.link("cell", **order_cell(number, elements[1], elements[0], SIDES[matching.side[members[0]]]))
+    statement = Statement(violation["rule"], violation["obeyed"], violation["broken"])
+    return BrokenRule(
+        violation["forms"], violation["head_form"], statement, link, None if kind == "cardinality" else description
+    )

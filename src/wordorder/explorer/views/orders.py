@@ -1,0 +1,64 @@
+"""The other orders that a field grammar permits for a sentence's tree."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from difflib import SequenceMatcher
+from typing import NamedTuple
+
+import numpy as np
+
+from wordorder.explorer.evidence import Line, tokens_of
+from wordorder.explorer.subjects import FieldSubject
+from wordorder.explorer.views.sentences import sentence_index, sentence_page
+from wordorder.explorer.visits import Page, Visit
+from wordorder.ordering import results
+from wordorder.treebank.trees import Trees
+
+USUAL_ORDERS = 10
+MOST_ORDERS = 200
+
+
+class Variant(NamedTuple):
+    """A permitted order, in which the words that have moved are marked."""
+
+    line: Line
+    probability: float
+    exact: bool
+    is_own: bool
+
+
+def orders(subject: FieldSubject, visit: Visit) -> Page:
+    """How many orders are permitted, and the likeliest of them."""
+    index, grammar = sentence_index(subject, visit), subject.grammar
+    alone, [line] = subject.corpus.treebank.take([index]), subject.corpus.lines([index])
+    most = visit.number("most", range(1, MOST_ORDERS + 1), USUAL_ORDERS)
+    [count] = grammar.count_orders(alone)
+    nodes = (Trees(alone, subject.scheme).rows + 1).tolist()
+    variants = [it for page in grammar.best_orders(alone, most).pages() for it in _variants(page, line, nodes)]
+    more = visit.varied(most=min(MOST_ORDERS, 3 * most)) if most < min(count.count, MOST_ORDERS) else None
+    return sentence_page(subject, visit, index, {}, count=count, orders=variants, more=more)
+
+
+def reasons(subject: FieldSubject, visit: Visit) -> Page:
+    """The best order, and the rule or the preferences behind each of its choices."""
+    index = sentence_index(subject, visit)
+    [best] = subject.grammar.best_orders(subject.corpus.treebank.take([index]), explain=True)
+    return sentence_page(subject, visit, index, {}, best=best)
+
+
+def _variants(page: results.Page, line: Line, nodes: list[int]) -> Iterator[Variant]:
+    ids = page.source.words["id"].to_numpy()[page.rows].reshape(len(page.source), -1)
+    marks = [dict.fromkeys(_moved(order, nodes), "first") for order in ids]
+    for number, tokens in enumerate(tokens_of(page.source.reordered(page.rows), marks)):
+        if page.permitted[number]:
+            probability, exact = float(page.probability[number]), bool(page.exact[number])
+            yield Variant(line._replace(tokens=tokens), probability, exact, not marks[number])
+
+
+def _moved(order: np.ndarray, nodes: list[int]) -> list[int]:
+    """The new ids of the nodes that lie outside the stretches shared with the treebank's order."""
+    places = np.flatnonzero(np.isin(order, nodes))
+    shared = SequenceMatcher(None, nodes, order[places].tolist(), autojunk=False).get_matching_blocks()
+    moved: list[int] = np.delete(places + 1, [it.b + at for it in shared for at in range(it.size)]).tolist()
+    return moved

@@ -1,0 +1,97 @@
+from itertools import pairwise
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from lxml import etree
+
+import wordorder
+from wordorder.figures.lettering import clipped, width_of
+from wordorder.figures.names import class_name, element_names
+from wordorder.figures.order_graph import order_graph_figure
+from wordorder.figures.plots import Scale, line_plot, spread
+from wordorder.figures.precedence import heat_map
+from wordorder.figures.svg import Drawing
+from wordorder.grammar.classes import HEAD, parse_class
+from wordorder.grammar.rules import Description, Element, PrecedenceTable
+from wordorder.treebank.scheme import scheme_named
+
+UD = scheme_named("ud")
+NUMBERS = st.floats(-1e12, 1e12)
+
+
+def parsed(figure):
+    return etree.fromstring(figure.to_svg(links=True).replace(' xmlns="http://www.w3.org/2000/svg"', ""))
+
+
+@given(st.text())
+def test_any_text_gives_well_formed_svg(text):
+    drawing = Drawing()
+    with drawing.group(text, "/" + text):
+        drawing.text(0, 0, text)
+    [shown] = parsed(drawing.figure(text, 1, 1)).iter("text")
+    assert len(shown) == 0 and (not text.isprintable() or (shown.text or "") == text)
+
+
+@given(st.text(), st.floats(20, 300))
+def test_clipped_text_fits(text, width):
+    assert width_of(clipped(text, width)) <= width + 1e-6
+
+
+@given(st.lists(NUMBERS, min_size=1))
+def test_ticks_lie_on_their_axis(values):
+    scale = Scale.over(values, 0, 100)
+    assert 2 <= len(scale.ticks()) <= 8 and all(-0.1 < scale(tick) < 100.1 for tick in scale.ticks())
+
+
+@given(st.lists(st.integers(0, 300), max_size=20))
+def test_spread_labels_keep_their_order_and_distance(places):
+    moved = spread(places, 15, 300)
+    in_order = [moved[index] for index in sorted(range(len(places)), key=places.__getitem__)]
+    assert all(later - earlier >= 15 for earlier, later in pairwise(in_order)) and max(moved, default=0) <= 300
+
+
+def test_a_logarithmic_plot_spaces_powers_evenly():
+    plot = line_plot("", {"a": [(0, 1), (10, 1), (100, 2), (1000, 3), (5, float("nan"))]}, "x", "y", log_x=True)
+    first, second, third = (float(x) for x in parsed(plot).xpath("//circle/@cx"))
+    assert second - first == third - second
+
+
+@pytest.mark.parametrize(
+    ("label", "name"),
+    [
+        ("[base:obj,pos:PRON]", "object, pronoun"),
+        ("[rel:aux:pass]", "auxiliary:pass"),
+        ("[dist:>0,base:amod]", "adjective, climbed"),
+        ("[base:obl,with.case:no]", "oblique, without adposition"),
+        ("[base:advmod,lemma:a|b|c|d]", "adverb, “a / b / c / …”"),
+    ],
+)
+def test_classes_have_plain_names(label, name):
+    assert class_name(parse_class(label), UD) == name
+
+
+def test_a_class_with_subclasses_is_called_the_rest():
+    classes = [HEAD, *map(parse_class, ["obj", "[base:obj,pos:PRON]", "nsubj"])]
+    description = Description({}, tuple(Element(it, (1, 0)) for it in classes))
+    assert element_names(description, UD)[:4] == ["head", "object (rest)", "object, pronoun", "subject"]
+
+
+def test_the_heat_map_never_rounds_an_exception_away():
+    elements = (Element(HEAD, (1000, 0)), Element(parse_class("det"), (999, 1)))
+    figure = heat_map(Description({}, elements, table=PrecedenceTable(across=((0, 1), (999, 0)))), UD)
+    cells = [(it.findtext("title"), it.findtext("text")) for it in parsed(figure).xpath("//g[@data-row]")]
+    assert cells == [("determiner before head: 999 of 1,000", "99"), ("head before determiner: 1 of 1,000", "1")]
+
+
+def test_under_its_own_thresholds_the_graph_has_the_fields_of_the_grammar(sample):
+    grammar = wordorder.learn(sample, "man-e4")
+    for description in grammar.descriptions[:5]:
+        svg = parsed(order_graph_figure(description, UD, grammar.stored.settings, most=None))
+        bands = [(float(it.get("y")), it.text) for it in svg.findall("text")]
+        drawn = {
+            (node.findtext("title"), max(it for it in bands if it[0] <= float(node.find("text").get("y")) + 7)[1])
+            for node in svg.xpath("//g[@data-node]")
+        }
+        own = {(it.label, f"field {span[0]}") for it in description.elements for span in (it.before, it.after) if span}
+        assert own <= drawn

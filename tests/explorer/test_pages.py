@@ -1,0 +1,193 @@
+import html
+import re
+import time
+from pathlib import Path
+from urllib.parse import urlsplit
+
+import pytest
+from lxml import etree
+from lxml import html as dom
+
+import wordorder
+from wordorder import clauses, ot
+from wordorder.explorer.rules import enforced_rules
+from wordorder.inquiry.hypotheses import query
+
+EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
+QUERY = "/query?first=nsubj&second=obj&by=pronoun"
+
+
+def found(client, link, path, status=200):
+    response = client.get(link)
+    assert response.status_code == status
+    return [
+        it if isinstance(it, str) else " ".join(it.text_content().split())
+        for it in dom.fromstring(response.text).xpath(path)
+    ]
+
+
+def views(pages):
+    return {urlsplit(link).path.strip("/") for link in pages}
+
+
+def waited_for_audit(client):
+    deadline = time.monotonic() + 120
+    while "data-waiting" in client.get("/audit").text:
+        assert time.monotonic() < deadline
+        time.sleep(0.2)
+    return client
+
+
+def test_every_view_is_linked_and_every_figure_is_an_svg_file(client, crawl):
+    pages = crawl(client, QUERY)
+    assert views(pages) == {
+        "", "climbing", "sentences", "query", "latex", "audit", "fields", "rules", "table", "graph", "classes", "cell",
+        "sentence", "orders", "reasons",
+    }  # fmt: skip
+    files = {link: response for link, response in pages.items() if "svg=" in link}
+    assert views(files) == {"", "fields", "table", "graph", "sentence", "query"}
+    for response in files.values():
+        assert response.headers["content-type"] == "image/svg+xml"
+        assert etree.fromstring(response.content).tag == "{http://www.w3.org/2000/svg}svg"
+        assert "href" not in response.text
+
+
+@pytest.mark.parametrize("preset", ["base", "full-d2"])
+def test_the_thesis_presets_can_be_explored(client_of, crawl, sample, preset):
+    assert "graph" in views(crawl(client_of(wordorder.learn(sample, preset), sample), each=1))
+
+
+def test_a_grammar_alone_has_counts_but_no_sentences(client_of, crawl, grammar):
+    pages = crawl(client := client_of(grammar), "/fields?description=0", each=2)
+    assert "cell" in views(pages) and "sentences" not in views(pages)
+    assert "treebank after the grammar" in found(client, "/sentences", "//main", 404)[0]
+
+
+def test_a_rule_has_as_many_sentences_as_it_claims(client, grammar):
+    rules = [rule for number in range(4) for rule in enforced_rules(grammar, number)[:4] if rule.cell]
+    assert rules
+    for statement, cell in rules:
+        link = "/cell?" + "&".join(f"{name}={value or 0}" for name, value in cell.items() if value is not None)
+        cases = [re.fullmatch(r"(\d+) cases?", it)[1] for it in found(client, link, "//section/p")]
+        assert list(map(int, cases)) == [statement.obeyed, statement.broken]
+
+
+def test_a_list_in_pages_holds_every_sentence_once(client, sample):
+    link, ids = ["/sentences"], []
+    while link:
+        ids += found(client, link[0], "//span[@class='id']/@title")
+        link = found(client, link[0], "//a[@rel='next']/@href")
+    assert ids == sample.sentences["sent_id"].to_list()
+
+
+def test_search_by_word_lemma_and_id(client, sample):
+    words = sample.words.filter(sample.words["lemma"] == "geben")
+    expected = sample.sentences["sent_id"].gather(words["sentence"].unique().sort()).to_list()
+    assert found(client, "/sentences?q=Geben", "//span[@class='id']/@title") == expected
+    assert found(client, "/sentences?q=geben", "//mark") == words["form"].to_list()
+    assert found(client, "/sentences?q=sample-12", "//span[@class='id']") == ["sample-12"]
+    assert found(client, "/sentences?q=zzzz", "//p[@role='status']") == ["No sentence has these words or this id."]
+
+
+def test_text_without_spaces_is_shown_and_found_so(odd):
+    assert found(odd, "/sentences?q=猫見る", "//span[@class='text']") == ["猫見る犬"]
+
+
+def test_a_multiword_token_is_shown_as_written(client, sample):
+    index = sample.nonwords["sentence"][0]
+    assert found(client, f"/sentence?number={index + 1}", "//p[@class='lead']") == [sample[index].text]
+
+
+def test_sentences_that_share_an_id_have_their_own_pages(odd):
+    links = found(odd, "/sentences?q=twice", "//span[@class='id']/a/@href")
+    assert [found(odd, link, "//p[@class='lead']")[0].split()[0] for link in links] == ["one", "another"]
+
+
+@pytest.mark.parametrize("sent_id", ["alone", "marks", "roots"])
+@pytest.mark.parametrize("view", ["sentence", "orders", "reasons"])
+def test_degenerate_sentences_have_pages(odd, view, sent_id):
+    assert found(odd, f"/{view}?id={sent_id}", "//h1") == [f"Sentence {sent_id}"]
+
+
+def test_a_violation_leads_to_the_cell_that_lists_its_sentence(odd):
+    assert found(odd, "/sentences?refused=yes", "//span[@class='id']")[0] == "backwards"
+    link = found(odd, "/sentence?id=backwards", "//div[@class='notice']//a/@href")[0]
+    assert found(odd, link, "//section[2]//span[@class='id']") == ["backwards"]
+
+
+def test_other_orders_are_those_of_the_grammar(client, grammar, sample):
+    alone = sample.take([36])
+    texts = found(client, "/orders?number=37", "//td/span[@class='text']")
+    assert texts == grammar.best_orders(alone, 10).texts()
+    assert found(client, "/orders?number=37", "//td[small[@class='own']]/span") == alone.texts()
+    assert f"of {next(grammar.count_orders(alone))} that" in found(client, "/orders?number=37", "//main//h2")[0]
+
+
+def test_the_query_gives_the_answer_of_the_api(client, sample):
+    answer = query(sample, "nsubj", "obj")
+    assert found(client, QUERY, "//p[@role='status']") == [answer.verdict]
+    assert len(found(client, QUERY, "//a[@class='aside']")) == min(20, answer.share.total - answer.share.hits)
+    sources = found(client, found(client, QUERY, "//a[@class='aside']/@href")[0], "//pre")
+    assert [it.split()[0] for it in sources] == [r"\begin{exe}", r"\begin{forest}"]
+
+
+def test_a_slip_in_a_query_is_explained_beside_the_form(client):
+    assert "Did you mean nsubj" in found(client, "/query?first=nsubjj", "//form/following::p[@role='alert']")[0]
+
+
+def test_the_audit_lists_the_sentence_that_the_rest_contradict(odd):
+    assert "backwards" in found(waited_for_audit(odd), "/audit", "//span[@class='id']")[:3]
+
+
+def test_markup_in_a_treebank_stays_text(odd, crawl):
+    pages = crawl(waited_for_audit(odd), "/query?first=nsubj&second=obj&by=lemma", "/sentence?number=84&svg=1")
+    for link, response in pages.items():
+        assert not re.search("<script>|<img|<b>", response.text), link
+        if "svg=" in link:
+            etree.fromstring(response.content)
+    shown = {link: it for link, it in pages.items() if "<script>window" in html.unescape(it.text)}
+    assert {"", "cell", "sentence", "orders", "reasons", "sentences", "audit", "query"} <= views(shown)
+
+
+@pytest.mark.parametrize(
+    ("link", "message"),
+    [
+        (
+            "/sentence?id=nowhere",
+            "There is no sentence with the id 'nowhere'. The treebank's ids look like 'sample-1'.",
+        ),
+        ("/sentence?number=201", "There is no number '201'. It runs from 1 to 200."),
+        ("/fields?description=-1", "There is no description '-1'."),
+        ("/table?description=0&side=up", "There is no side 'up'."),
+        ("/graph?description=0&factor=101", "There is no factor '101'. It runs from 50 to 100."),
+        ("/cell?description=0&first=0&second=999", "There is no second '999'."),
+        ("/sentences?page=0", "There is no page '0'. It runs from 1 to 10."),
+        ("/?svg=99", "There is no svg '99'."),
+        ("/nothing", "There is no page 'nothing'."),
+    ],
+)
+def test_a_wrong_address_gets_a_message(client, link, message):
+    assert found(client, link, "//p[@role='alert']", 404)[0].startswith(message)
+
+
+@pytest.mark.parametrize(("host", "status"), [("localhost:1", 200), ("wordorder.test", 400), ("localhost.test", 400)])
+def test_only_requests_to_this_computer_are_answered(client, host, status):
+    assert client.get("/", headers={"Host": host}).status_code == status
+
+
+def test_an_ot_grammar_shows_its_curves_and_tableaux(client_of, crawl):
+    tableaux = ot.read(EXAMPLES / "scrambling.csv")
+    ranking = ot.learn(tableaux, steps=2000)
+    client = client_of(ranking, tableaux)
+    assert views(crawl(client)) == {"", "curves", "tableaux", "tableau"}
+    table = ot.tableau(ranking, tableaux, tableaux.inputs[1])
+    assert found(client, "/tableau?number=2", "//ul[@class='notes']/li") == list(table.notes)
+
+
+def test_a_clause_grammar_shows_tableaux_and_trees(client_of, crawl, sample):
+    ranked = clauses.learn(sample, steps=2000)
+    client = client_of(ranked, sample)
+    assert {"curves", "sentence"} <= views(crawl(client, each=2))
+    [clause] = ranked.competitions(sample, "sample-37")
+    words = found(client, "/sentence?id=sample-37", "//svg[@aria-label='The winner']/text[@font-size='15']")
+    assert " ".join(words) == clause.winner.string
