@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import importlib
 import logging
+import os
 import pkgutil
 import signal
 import sys
@@ -45,6 +46,7 @@ def _global_options(
 
 def main() -> None:
     """Run a command. Exit status 0 is fine, 1 means violations were found, 2 bad input or usage."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small, and idle BLAS threads spin
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind as on Ctrl-C, so partial files are removed
     try:
         app(prog_name="wordorder")
