@@ -19,6 +19,7 @@ from pathlib import Path
 import polars as pl
 
 import wordorder
+from wordorder.auditing import audit
 from wordorder.treebank.roles import has_role, part_of_speech
 from wordorder.treebank.scheme import base_relation
 
@@ -75,8 +76,6 @@ def planted(treebank: wordorder.Treebank, seed: int, subtle: bool) -> tuple[word
 
 
 def measured(treebank: wordorder.Treebank, seed: int, subtle: bool, rules_only: bool) -> dict[str, float]:
-    from wordorder.auditing import audit
-
     spoilt, errors = planted(treebank, seed, subtle)
     start = time.process_time()
     entries = audit(spoilt, rules_only=rules_only).frame.unique("rank", keep="first", maintain_order=True)

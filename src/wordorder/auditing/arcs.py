@@ -72,7 +72,7 @@ def arcs_of(treebank: Treebank) -> Arcs:
     of["relation"], of["ending"] = hashed(words["deprel"]), hashed(words["form"], lambda form: form[-2:].lower())
     seen_as = np.where(is_mark, of["lemma"], of["pos"])
 
-    def neighbour(row: Longs) -> Longs:
+    def neighbour(row: Longs) -> np.ndarray:
         return np.where((first <= row) & (row <= last), seen_as[np.clip(row, 0, size - 1)], 0)
 
     of |= {"previous": neighbour(rows - 1), "next": neighbour(rows + 1), "opening": neighbour(left)}
@@ -86,7 +86,7 @@ def arcs_of(treebank: Treebank) -> Arcs:
         traits[:-1, column] = of[name]
     child_starts = np.searchsorted(parent[children], np.arange(size + 2))
     indices = (column.astype(np.int32) for column in (parent, first, last, left, right, child_starts, children))
-    return Arcs(traits, _items(words["feats"]), *indices, is_mark, is_marker)  # type: ignore[call-arg]
+    return Arcs._make([traits, _items(words["feats"]), *indices, is_mark, is_marker])
 
 
 def _items(feats: pl.Series) -> Longs:
@@ -95,7 +95,7 @@ def _items(feats: pl.Series) -> Longs:
     for row, value in zip(table, feats.gather(firsts), strict=False):
         items = [item.partition("=") for item in value.split("|") if item != "_"][:MOST_ITEMS]
         row[: len(items)] = [(checksum(key) >> 1) << 32 | checksum(value) for key, _, value in items]
-    return table[np.append(numbers, len(firsts))]
+    return table.take(np.append(numbers, len(firsts)), axis=0)
 
 
 @lean_kernel

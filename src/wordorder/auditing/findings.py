@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import polars as pl
@@ -12,10 +13,11 @@ import polars as pl
 from wordorder.analysis.applying import Applier
 from wordorder.analysis.violations import violations
 from wordorder.auditing import usage
-from wordorder.auditing.arcs import Arcs, arcs_of
-from wordorder.auditing.fingerprints import checksum, fingerprints, folds_of
+from wordorder.auditing.arcs import RELATION, Arcs, arcs_of
+from wordorder.auditing.fingerprints import checksum, fingerprints, folds_of, hashed
 from wordorder.auditing.mends import VIOLATION, plausible_mends, tried_out
 from wordorder.auditing.plausibility import Model, alternatives
+from wordorder.kernels import Ints, Longs
 from wordorder.treebank.table import Treebank
 
 # Evidence is in nats. A sentence's surprise is the most that any one of its findings has.
@@ -26,7 +28,9 @@ LEAST_SUPPORT = 3  # the corpus contradicts a sentence only with this many cases
 MOST_MENDS = 16
 
 MEND = ("mend_word", "mend_head", "mend_relation")
-_FINDING = ("sentence", *VIOLATION, "rule", "obeyed", "broken", *MEND, "evidence")
+_VIOLATIONS: dict[str, Any] = {"sentence": pl.UInt32, "kind": pl.String, "head": pl.Int32, "words": pl.List(pl.Int32)}
+_VIOLATIONS |= {"rule": pl.String, "obeyed": pl.Int64, "broken": pl.Int64}
+_FINDING = (*_VIOLATIONS, *MEND, "evidence")
 
 _strength = ((pl.col("obeyed") + 1) / (pl.col("broken") + 1)).log().clip(0)
 _is_supported = pl.col("obeyed") >= LEAST_SUPPORT * (pl.col("broken") + 1)
@@ -51,10 +55,12 @@ class Jury:
         violated = self._violations(shard)
         mends = _shortlist(plausible_mends(shard, alternatives(self.model, arcs, word_fold), self.relations), violated)
         removed, brought = tried_out(shard, mends, violated, self._violations)
-        mends = _weighed(mends, removed, brought)
+        annotated, mended = _traits(arcs, mends)
+        mend_fold = fold[mends["sentence"].to_numpy()]
+        mends = _weighed(mends, removed, brought).with_columns(is_attested=self.usage.attests(mended, mend_fold))
         found = _with_mends(violated, mends, removed, brought)
         if not self.rules_only:
-            found = pl.concat([found, self._doubts(shard, arcs, word_fold, mends, found)])
+            found = _one_mend_a_word(pl.concat([found, self._doubts(shard, mends, annotated, mended, mend_fold)]))
         return _in_words(shard, found)
 
     def _violations(self, treebank: Treebank) -> pl.DataFrame:
@@ -63,31 +69,26 @@ class Jury:
             own = np.flatnonzero(fold == number)
             found = violations(self.grammars[number].matching(treebank.take(own))).table
             found = found.with_columns(sentence=own[found["sentence"].to_numpy()])
-            parts.append(found.select(list(_VIOLATIONS)).cast(_VIOLATIONS))
+            parts.append(found.select(list(_VIOLATIONS)).cast(pl.Schema(_VIOLATIONS)))
         return pl.concat(parts)
 
     def _doubts(
-        self, shard: Treebank, arcs: Arcs, fold: np.ndarray, mends: pl.DataFrame, violated: pl.DataFrame
+        self, shard: Treebank, mends: pl.DataFrame, annotated: Longs, mended: Longs, fold: Ints
     ) -> pl.DataFrame:
-        """The words whose best mend casts enough doubt and has a rule of usage behind it, unless they are found."""
-        mends = mends.filter(pl.col("odds") > 0)
-        rows, old_head, new_head = mends.select("row", "old_head", "mend_head").to_numpy().T
-        old, new = (np.array([checksum(name) for name in mends[column]], int) for column in ("deprel", "mend_relation"))
-        annotated = usage.traits_of(arcs, rows, arcs.parent[rows], old)
-        mended = usage.traits_of(arcs, rows, arcs.parent[rows] + new_head - old_head, new)
-        view, obeyed, broken = self.usage.clearest(annotated, mended, fold[rows])
+        """The words whose best mend casts enough doubt and has a rule of usage behind it."""
+        view, obeyed, broken = self.usage.clearest(annotated, mended, fold)
         doubts = (
             mends.with_columns(obeyed=obeyed, broken=broken)
             .with_columns(evidence=pl.col("evidence") + USAGE_WEIGHT * _strength)
-            .with_row_index("pair")
-            .filter(_is_supported, pl.col("evidence") > LEAST_DOUBT)
+            .filter(_is_supported, pl.col("odds") > 0, pl.col("evidence") > LEAST_DOUBT)
             .sort("evidence", descending=True, maintain_order=True)
             .unique("row", keep="first", maintain_order=True)
         )
         names = usage.names_of(shard.take(doubts["sentence"].to_numpy()))
         names |= {checksum(name): name for name in self.relations["deprel"]}
-        rules = [usage.stated(usage.VIEWS[view[pair]], annotated[pair], mended[pair], names) for pair in doubts["pair"]]
+        rules = [usage.stated(usage.VIEWS[view[it]], annotated[it], mended[it], names) for it in doubts["mend"]]
         return doubts.with_columns(
+            pl.when("is_attested").then(pl.col(MEND)),
             kind=pl.when(pl.col("mend_head") == pl.col("old_head"))
             .then(pl.lit("relation"))
             .otherwise(pl.lit("attachment")),
@@ -95,12 +96,6 @@ class Jury:
             words=pl.concat_list("mend_word"),
             rule=pl.Series(rules, dtype=pl.String),
         ).select(_FINDING)
-
-
-_VIOLATIONS = pl.Schema(
-    {"sentence": pl.UInt32, "kind": pl.String, "head": pl.Int32, "words": pl.List(pl.Int32), "rule": pl.String}
-    | {"obeyed": pl.Int64, "broken": pl.Int64}
-)
 
 
 def _shortlist(mends: pl.DataFrame, violated: pl.DataFrame) -> pl.DataFrame:
@@ -111,6 +106,14 @@ def _shortlist(mends: pl.DataFrame, violated: pl.DataFrame) -> pl.DataFrame:
     touches = (place + pl.col("mend_word")).is_in(touched) | (place + pl.col("old_head")).is_in(touched)
     wanted = mends.filter(touches | (pl.col("doubt") > LEAST_DOUBT - 4))
     return wanted.filter(pl.int_range(pl.len()).over("sentence") < MOST_MENDS)
+
+
+def _traits(arcs: Arcs, mends: pl.DataFrame) -> tuple[Longs, Longs]:
+    """Those of each mend's word as it is annotated, and as mended."""
+    rows, old_head, new_head = mends.select("row", "old_head", "mend_head").to_numpy().T
+    relations = hashed(mends["mend_relation"].cast(pl.Categorical))
+    annotated = usage.traits_of(arcs, rows, arcs.parent[rows], arcs.traits[rows, RELATION])
+    return annotated, usage.traits_of(arcs, rows, arcs.parent[rows] + new_head - old_head, relations)
 
 
 def _weighed(mends: pl.DataFrame, removed: pl.DataFrame, brought: pl.DataFrame) -> pl.DataFrame:
@@ -125,13 +128,22 @@ def _weighed(mends: pl.DataFrame, removed: pl.DataFrame, brought: pl.DataFrame) 
 def _with_mends(
     violated: pl.DataFrame, mends: pl.DataFrame, removed: pl.DataFrame, brought: pl.DataFrame
 ) -> pl.DataFrame:
-    """The well-supported violations, each with the likeliest mend that removes it and brings in no other."""
+    """The well-supported violations, each with the likeliest attested mend that removes it and brings in no other."""
     same = ["sentence", *VIOLATION]
-    clean = removed.join(brought, "mend", "anti").join(mends.select("mend", *MEND, "evidence"), "mend")
+    clean = removed.join(brought, "mend", "anti").join(
+        mends.filter("is_attested").select("mend", *MEND, "evidence"), "mend"
+    )
     best = clean.sort(-pl.col("evidence"), "mend").unique(same, keep="first").select(*same, *MEND, "evidence")
     found = violated.filter(_is_supported | _is_pinned).join(best, same, "left", maintain_order="left")
     alone = LEAST_DOUBT + RULE_WEIGHT * _strength
     return found.with_columns(evidence=pl.max_horizontal("evidence", alone)).select(_FINDING)
+
+
+def _one_mend_a_word(found: pl.DataFrame) -> pl.DataFrame:
+    """Of the mends that several findings suggest for one word, only the likeliest is kept."""
+    likeliest = (pl.col(name) == pl.col(name).get(pl.col("evidence").arg_max()) for name in MEND[1:])
+    is_kept = pl.all_horizontal(likeliest).over("sentence", "mend_word")
+    return found.with_columns(pl.when(is_kept).then(pl.col(name)) for name in MEND)
 
 
 def _in_words(shard: Treebank, found: pl.DataFrame) -> pl.DataFrame:

@@ -24,6 +24,7 @@ BITS = 20  # of a feature's hash
 PASSES = 2
 RATE = 0.07
 DAMPING = 0.03
+DISTRUST = 0.5
 NEGLIGIBLE = 0.004  # a smaller gradient is not worth an update
 THINNING = 6  # in fitting, one of so many heads with a crossing arc stands for them all
 
@@ -49,7 +50,7 @@ _MOST_FEATURES = len(_TEMPLATES) + 2 * MOST_ITEMS + 3 * MOST_SISTERS
 _MOST_HEADS = 2 * REACH + 2
 # Typed, since a literal argument would have its kernel compiled once more.
 _NOUGHT, _ONE, _NO, _YES = cast(tuple[int, int, bool, bool], (np.int64(0), np.int64(1), np.False_, np.True_))
-_SIDE, _HEAD_POS = TRAITS.index("side"), TRAITS.index("head_pos")
+_SIDE = TRAITS.index("side")
 
 
 class Model(NamedTuple):
@@ -122,7 +123,7 @@ def _slot(kind: int, a: int, b: int, c: int, d: int) -> int:
     key = np.uint64(kind + 1)
     for value in (a, b, c, d):
         key = (key ^ (key >> np.uint64(31))) * np.uint64(0x9E3779B97F4A7C15) + np.uint64(value)
-    return np.int64((key * np.uint64(0xBF58476D1CE4E5B9)) >> np.uint64(64 - BITS))
+    return np.int64((key * np.uint64(0xBF58476D1CE4E5B9)) >> np.uint64(64 - BITS)).item()
 
 
 @lean_kernel
@@ -134,7 +135,7 @@ def _find_features(arcs: Arcs, word: int, choice: int, whole: bool, scratch: _Sc
         a, b, c, d = _TEMPLATES[kind, 0], _TEMPLATES[kind, 1], _TEMPLATES[kind, 2], _TEMPLATES[kind, 3]
         slots[choice, size] = _slot(kind, traits[a], traits[b], traits[c], traits[d])
         size += 1
-    kind, side, head_pos = len(_TEMPLATES), traits[_SIDE], traits[_HEAD_POS]
+    kind, side = len(_TEMPLATES), traits[_SIDE]
     for index in range(MOST_ITEMS):
         if whole and arcs.items[word, index]:
             slots[choice, size] = _slot(kind, arcs.items[word, index], _NOUGHT, _NOUGHT, _NOUGHT)
@@ -153,7 +154,7 @@ def _find_features(arcs: Arcs, word: int, choice: int, whole: bool, scratch: _Sc
     start, end = arc.nearest_sisters(arcs, word, word)
     for index in range(start, end if whole else start):
         child = arcs.children[index]
-        slots[choice, size] = _slot(kind + 4, arcs.traits[child, RELATION], np.int64(child < word), _NOUGHT, _NOUGHT)
+        slots[choice, size] = _slot(kind + 4, arcs.traits[child, RELATION], _ONE * (child < word), _NOUGHT, _NOUGHT)
         size += 1
     scratch.sizes[choice] = size
 
@@ -204,16 +205,19 @@ def _score_heads(model: Model, arcs: Arcs, word: int, relation: int, thinning: i
 
 @lean_kernel
 def _find_gradient(scratch: _Scratch, choices: int, right: int, folds: int, held_out: int) -> None:
+    """An arc that is far less likely than chance counts for little, so that a repeated error is not learned."""
     scores, gradient = scratch.scores, scratch.gradient
-    for fold in range(folds):
+    for fold in range(folds if choices else 0):
         best, total = scores[fold], 0.0
         for choice in range(choices):
             best = max(best, scores[choice * folds + fold])
         for choice in range(choices):
             gradient[choice * folds + fold] = math.exp(scores[choice * folds + fold] - best)
             total += gradient[choice * folds + fold]
+        likelihood = gradient[right * folds + fold] / total
+        trust = likelihood / (likelihood + DISTRUST / choices)
         for choice in range(choices):
-            slope = (choice == right) - gradient[choice * folds + fold] / total
+            slope = trust * ((choice == right) - gradient[choice * folds + fold] / total)
             gradient[choice * folds + fold] = slope if fold != held_out and abs(slope) > NEGLIGIBLE else 0.0
 
 
@@ -231,7 +235,7 @@ def _step(model: Model, scratch: _Scratch, choice: int, features_of: int, relati
 @lean_kernel
 def _fit(model: Model, arcs: Arcs, relation: Longs, fold: Ints, order: Longs, thinning: int, scratch: _Scratch) -> None:
     for word in order:
-        held_out = np.int64(fold[word])
+        held_out = fold[word]
         choices = _score_relations(model, arcs, word, scratch)
         _find_gradient(scratch, choices, relation[word], model.folds, held_out)
         for choice in range(choices):

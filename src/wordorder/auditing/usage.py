@@ -11,7 +11,7 @@ import polars as pl
 
 from wordorder.auditing.arcs import DISTANCES, RELATION, TRAITS, Arcs, described
 from wordorder.auditing.fingerprints import checksum, mixed
-from wordorder.kernels import Ints, Longs
+from wordorder.kernels import Flags, Ints, Longs
 from wordorder.learning.sampling import Keys
 from wordorder.treebank.roles import lemma, part_of_speech
 from wordorder.treebank.table import Treebank
@@ -41,7 +41,7 @@ VIEWS = (
     View("{pos} {side} its {head_pos} head, {inner}, is", "{relation}"),
     View("{relation} stands", "{side} its {head_pos} head"),
     View("{relation} attaches", "{crossing}"),
-    View("{relation} has", "{twins}"),
+    View("{relation} occurs", "{twins}"),
     View("{relation} attaches", "{rivals} {head_pos}"),
     View("{relation} stands", "{distance} {side} its head"),
     View("{relation} stands {side} its head", "{inner}"),
@@ -71,16 +71,21 @@ class Usage:
         view, pair = (ratio * PLAINER >= ratio.max(axis=0)).argmax(axis=0), np.arange(len(fold))
         return view, obeyed[view, pair], broken[view, pair]
 
+    def attests(self, traits: Longs, fold: Ints) -> Flags:
+        """For each arc, whether another fold has its relation between these parts of speech, on this side."""
+        return self._count(0, traits, fold) > 0
+
+    def _count(self, view: int, traits: Longs, fold: Ints) -> Longs:
+        (in_all, in_fold), keys = self._counts[view], VIEWS[view].key(traits)
+        return _looked_up(*in_all, keys) - _looked_up(*in_fold, mixed(keys, fold))
+
     def _counted(self, annotated: Longs, mended: Longs, fold: Ints) -> Iterator[list[Longs]]:
         same_relation = np.where(np.arange(len(TRAITS)) == RELATION, annotated, mended)
-        for view, (in_all, in_fold) in zip(VIEWS, self._counts, strict=True):
+        for number, view in enumerate(VIEWS):
             other = mended if view.contrasted == "{relation}" else same_relation
             given = View(view.given, "")
             comparable = given.key(other) == given.key(annotated)
-            yield [
-                (_looked_up(*in_all, keys) - _looked_up(*in_fold, mixed(keys, fold))) * comparable
-                for keys in (view.key(other), view.key(annotated))
-            ]
+            yield [self._count(number, traits, fold) * comparable for traits in (other, annotated)]
 
 
 def traits_of(arcs: Arcs, words: np.ndarray, heads: np.ndarray, relations: np.ndarray) -> Longs:
@@ -118,7 +123,7 @@ def _worded(traits: Longs, names: Mapping[int, str]) -> dict[str, str]:
         "inner": f"just outside {name['inner']}" if code["inner"] else "with no sister in between",
         "outer": f"just inside {name['outer']}" if code["outer"] else "with no sister further out",
         "crossing": ("without crossing an arc", "across one arc", "across several arcs")[code["crossing"]],
-        "twins": ("no sister of the same relation", "such a sister")[code["twins"]],
+        "twins": ("once under a head", "more than once")[code["twins"]],
         "rivals": ("to the nearest", "to the second nearest", "to a farther")[code["rivals"]],
         "clash": ("to a head that agrees with it", "to a head with clashing features")[code["clash"]],
         "marks": ("no punctuation", "one punctuation mark", "several punctuation marks")[code["marks"]],

@@ -14,6 +14,7 @@ from wordorder.grammar.settings import Settings
 from wordorder.grammar.statements import element_name
 from wordorder.kernels import Flags, Longs
 from wordorder.learning.induction import order_graph, reachable, with_splits
+from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE
 
 
 class _Graph(NamedTuple):
@@ -35,8 +36,6 @@ def order_graphs(descriptions: Sequence[Description], settings: Settings) -> str
 
 
 def _table(description: Description) -> Longs:
-    from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE
-
     stored, size = description.table, len(description.elements)
     table = np.zeros((3, size, size), np.int64)
     table[BOTH_BEFORE], table[ACROSS], table[BOTH_AFTER] = stored.before or 0, stored.across or 0, stored.after or 0
@@ -56,7 +55,7 @@ def _selected(description: Description, settings: Settings) -> _Graph:
 
 def _enforced(description: Description) -> _Graph:
     """The orders that `check` enforces. Classes that the rules treat alike on a side share a node."""
-    groups: dict[tuple[int, int, int, int], list[int]] = {(0, *[description.anchor_field] * 2, -1): [0]}  # type: ignore[dict-item]
+    groups = {(0, description.anchor_field, description.anchor_field, -1): [0]}  # side, range, own element
     further = {(SIDES.index(it.side), it.first, it.second) for it in description.precedences}
     named = {(side, element) for side, *pair in further for element in pair}
     for side, name in enumerate(SIDES):
