@@ -35,10 +35,13 @@ def is_verbal(matching: Matching) -> Flags:
 
 
 def has_zones(features: Features) -> Flags:
-    """For each node, whether it heads a clause: a finite one, or a verb phrase that stands on its own."""
+    """For each node, whether it heads a clause: a finite one, or a verb phrase that is no mere attribute."""
     trees = features.trees
     apart = trees.has_role("clause") | trees.has_role("juxtaposed") | (trees.parent < 0)
-    apart |= trees.has_dependent(trees.has_role("complementiser"))
+    apart |= (
+        trees.has_dependent(trees.has_role("complementiser"))
+        | features["category"].where("clause", "verb")[trees.parent]
+    )
     return features.is_clause | (features["category"].where("verb") & apart)
 
 

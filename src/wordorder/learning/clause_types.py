@@ -25,7 +25,7 @@ ONE_KIND_SHARE = 0.85  # and it is not nearly always of one kind, as a subject w
 COUNTED_SHARE = 0.7  # of all that stands before the verb
 FINAL_ONLY_SHARE = 0.85  # of the clauses with more than one member, for the shorter ones to be verb-final too
 LEAST_SHARES = (0.02, 0.05, 0.03)  # for a position to count as attested rather than as noise
-ENOUGH_CASES = 8  # for a third of that share to do
+ENOUGH_CASES = 8  # for a third of that share to do for verb-first clauses, since questions are rare in writing
 SPLIT_COST = 6.0  # nats
 DESCRIPTION_SHARE = 0.55  # of all descriptions may be clause types
 
@@ -139,9 +139,7 @@ def _attested(position: Longs, strictness: float) -> list[tuple[Position, int, i
     if seen[FINAL] + seen[UNCLEAR] >= FINAL_ONLY_SHARE * len(position):
         return [("final", 0, None)]
     attested = (seen[:UNCLEAR] + 0.3) / (len(position) + 1) >= np.array(LEAST_SHARES) * strictness
-    attested |= (seen[:UNCLEAR] >= ENOUGH_CASES) & (
-        3 * seen[:UNCLEAR] / len(position) >= np.array(LEAST_SHARES) * strictness
-    )
+    attested[FIRST] |= seen[FIRST] >= max(ENOUGH_CASES, LEAST_SHARES[FIRST] * strictness * len(position) / 3)
     attested[seen[:UNCLEAR].argmax()] = True
     return [_POSITIONS[index] for index in np.argsort(-seen[:UNCLEAR], kind="stable") if attested[index]]
 

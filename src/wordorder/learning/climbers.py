@@ -21,7 +21,7 @@ FORCED_CASES = 10
 FORCED_RELATION_SHARE = 0.02
 
 Climbs = Counter[tuple[str, str, str]]
-"""Counts of ("under", relation, its governor's), ("through", relation, a phrase it left) and ("to", relation, category)."""
+"""Counts of ("under", relation, governor's), ("through", relation, phrase left), ("to", relation, category)."""
 
 
 def forced_climbs(features: Features) -> tuple[ForcedClimb, ...]:
@@ -79,7 +79,7 @@ def count_climbs(features: Features, domains: Domains) -> Climbs:
 
 
 def climbers(climbs: Climbs, strictness: float) -> tuple[Climber, ...]:
-    """The climbs that are likely enough to be permitted.
+    """The climbs that are likely enough to be permitted; at strictness 0, all.
 
     The rate at which a relation leaves a kind of phrase backs off to the product of how often that relation climbs and
     how often that phrase lets go, and both back off to the language's rate.
@@ -97,7 +97,8 @@ def climbers(climbs: Climbs, strictness: float) -> tuple[Climber, ...]:
         (through.sum(axis) + MARGIN_CASES * overall) / (under.sum(axis) + MARGIN_CASES) for axis in (1, 0)
     )
     rate = (through + PRIOR_CASES * np.outer(leaving, letting_go) / overall) / (under + PRIOR_CASES)
-    may_pass = rate >= LEAST_RATE * strictness
+    attested = np.outer(through.any(axis=1), through.any(axis=0)) | (not strictness)
+    may_pass = attested & (rate >= LEAST_RATE * strictness)
     landing = (to + 3 * to.sum(axis=0) / max(1, to.sum())) / (to.sum(axis=1, keepdims=True) + 3)
     may_land = landing >= LEAST_LANDING * min(strictness, 5)
     return tuple(

@@ -17,7 +17,7 @@ NO_FIELD = -1
 
 
 def select_edges(counts: Longs, threshold: int, factor: float) -> Flags:
-    """Robust edge selection (section 4.7.1): a precedes b in at least `factor` per cent of `threshold` or more pairs."""
+    """Robust edge selection (section 4.7.1): a precedes b in `factor` per cent of at least `threshold` pairs."""
     total = counts + counts.T
     edges: Flags = (counts > 0) & (total >= threshold) & (100 * counts >= factor * total)
     np.fill_diagonal(edges, False)

@@ -55,7 +55,7 @@ def _postfield(matching: Matching, bracket: np.ndarray) -> tuple[WordClass, ...]
     if not len(members) or follows.mean() > 1 - BRACKET_SHARE:
         return ()
     firsts, kind = combinations([features["base"].codes[nodes], features["category"].codes[nodes]], len(nodes))
-    mostly = 2 * np.bincount(kind, follows) > np.bincount(kind) + 1
+    mostly = 2 * np.bincount(kind, follows) > np.bincount(kind)
     return tuple(
         {name: (features[name].values[features[name].codes[node]],) for name in ("base", "category")}
         for node in nodes[firsts[mostly]]
