@@ -13,7 +13,7 @@ from wordorder.clauses.candidates import Unpacker
 from wordorder.clauses.competition import Competition
 from wordorder.clauses.constraints import Constraint
 from wordorder.clauses.extraction import Clauses, clauses_of
-from wordorder.clauses.gla import Lessons
+from wordorder.clauses.gla import lessons_of
 from wordorder.clauses.inputs import CORE, Function
 from wordorder.clauses.lexicon import permitted_readings, with_habits
 from wordorder.clauses.marks import forest_of
@@ -108,7 +108,7 @@ class Application:
         """The readings of some clauses, where each clause's begin, which of them case permits, and their shares."""
         readings, starts = clauses.readings(functions)
         permitted = permitted_readings(readings, starts, self.lexicon)
-        lessons = Lessons(starts, permitted | (not case), clauses.orders, np.zeros((0, 0), np.float32))
+        lessons = lessons_of(clauses, starts, permitted | (not case))
         shares = reading_shares(forest_of(readings, self.constraints), lessons, self.ranking, self.seed)
         return readings, starts, permitted, shares
 

@@ -13,7 +13,8 @@ import msgspec
 import numpy as np
 import polars as pl
 
-from wordorder.clauses.constraints import OWN, Constraint
+from wordorder.clauses.catalogue import is_built_in
+from wordorder.clauses.constraints import Constraint
 from wordorder.clauses.extraction import Clauses
 from wordorder.clauses.instances import Instances, extract
 from wordorder.clauses.marks import Marked, marker_of
@@ -55,7 +56,7 @@ class Cache:
     def mark(self, clauses: Clauses, constraints: Sequence[Constraint]) -> None:
         """Give these clauses, which are the instances or their readings, the marks of the built-in constraints."""
         marker = marker_of(clauses)
-        for constraint in (each for each in constraints if each.family != OWN):
+        for constraint in filter(is_built_in, constraints):
             name = f"{len(clauses)}-{constraint.name.encode().hex()}"
             if (kept := self._read(name)) is None:
                 self._write(name, marker(constraint))

@@ -18,7 +18,7 @@ Path = tuple[int, ...]  # rows of `Forest.edges`, from the root down
 
 
 class Candidate(NamedTuple):
-    """An analysis: a c-structure, the f-structure that it maps to, and the marks of the constraints that it violates."""
+    """An analysis: a c-structure, the f-structure that it maps to, and the constraints' marks where it has any."""
 
     tree: Tree
     f_structure: dict[str, Any]

@@ -12,6 +12,8 @@ from wordorder.errors import InputError
 from wordorder.output import PathLike
 from wordorder.tables import Table, counted
 
+INTERPRETATION = "interpretation"
+
 Test = Callable[[Unit], bool]
 Entry = tuple[str, str, Scope, Callable[[Any], int]]
 
@@ -139,6 +141,16 @@ def _alignment() -> Iterator[Entry]:
     yield _local(
         "SUBJ-LEFT", "The subject stands left of its sister.", lambda t: t.side == "right" and _subject(t.unit)
     )
+    yield _local(
+        "TRAILING-RIGHT",
+        "An adverbial that mostly follows the verb stands right of its sister.",
+        lambda t: t.side == "left" and t.position != "specifier" and t.unit.trailing > 0,
+    )
+    yield _local(
+        "LEADING-LEFT",
+        "An adverbial that mostly precedes the verb stands left of its sister.",
+        lambda t: t.side == "right" and t.unit.trailing < 0,
+    )
 
 
 def _typing() -> Iterator[Entry]:
@@ -219,6 +231,9 @@ def _specifiers() -> Iterator[Entry]:
     )
     yield _drawn("SUBJ", "the subject", _subject)
     yield _drawn(
+        "DEF-SUBJ", "a subject that is definite or a pronoun", lambda u: _subject(u) and (u.definite or u.pronoun)
+    )
+    yield _drawn(
         "DEM", "a pronoun that is definite but not personal", lambda u: u.pronoun and u.definite and not u.personal
     )
     yield _drawn("EXPL", "an expletive", lambda u: u.function == "expletive" and not u.reflexive)
@@ -275,7 +290,7 @@ def _heads() -> Iterator[Entry]:
 
 
 def _functions() -> Iterator[Entry]:
-    subject, obj, obj2 = _subject, lambda u: u.function == "object", _bears("indirect object")
+    subject, obj, obj2 = _subject, _bears("object"), _bears("indirect object")
     oblique, predicate = _bears("oblique"), _bears("predicate")
     yield _before("COORD-FIRST", "A coordinator precedes all else.", _bears("coordinator"), lambda u: True, True)
     yield _before(
@@ -293,13 +308,6 @@ def _functions() -> Iterator[Entry]:
         "An operator precedes the rest of the clause proper.",
         lambda u: u.operator,
         lambda u: not u.peripheral,
-        True,
-    )
-    yield _before(
-        "SUBJ<OBJ",
-        "The subject precedes objects that are no personal pronouns.",
-        subject,
-        lambda u: u.function in ("object", "indirect object") and not u.personal,
         True,
     )
     yield _before("SUBJ<ADV", "The subject precedes adverbials.", subject, _adverbial)
@@ -346,15 +354,20 @@ def _kinds() -> Iterator[Entry]:
         "DEF<ADV", "A definite argument precedes adverbials.", lambda u: u.definite and _argument(u), _adverbial
     )
     yield _before(
-        "XP<INDEF",
-        "Adverbials and definite phrases precede an argument that is not definite.",
-        lambda u: _adverbial(u) or u.definite,
-        lambda u: _argument(u) and not u.definite and not u.pronoun and not _subject(u),
+        "ADV<INDEF",
+        "Adverbs precede an object that is neither definite nor a personal pronoun.",
+        _adverb,
+        lambda u: _argument(u) and not _subject(u) and not u.definite and not u.personal,
     )
     yield _before(
         "ARG<NEG", "Arguments precede a negation.", _argument, lambda u: u.negative and u.function == "modifier"
     )
-    yield _before("XP<CLAUSE", "Other phrases precede a clause.", _inner, lambda u: u.clausal and not u.peripheral)
+    yield _before(
+        "XP<CLAUSE",
+        "Verbs and other phrases precede a clause.",
+        lambda u: u.verbal or _inner(u),
+        lambda u: u.clausal and not u.peripheral,
+    )
     yield _before(
         "NONFIN<FIN",
         "A clause that is not finite precedes one that is.",
@@ -398,7 +411,15 @@ def _kinds() -> Iterator[Entry]:
     )
 
 
-def _markedness() -> Iterator[Entry]:
+def _interpretation() -> Iterator[Entry]:
+    """These decide between the readings of a string. All but the first mark every candidate of one input alike."""
+    yield _before(
+        "SUBJ<OBJ",
+        "The subject precedes objects that are no personal pronouns.",
+        _subject,
+        lambda u: u.function in ("object", "indirect object") and not u.personal,
+        True,
+    )
     yield _local(
         "*OBJ/PARTICIPANT",
         "No first or second person is an object.",
@@ -425,9 +446,14 @@ _FAMILIES = {
     "order of heads": _heads,
     "order of functions": _functions,
     "order of kinds": _kinds,
-    "markedness": _markedness,
+    INTERPRETATION: _interpretation,
 }
 CONSTRAINTS = by_name(Constraint(*entry, family) for family, entries in _FAMILIES.items() for entry in entries())
+
+
+def is_built_in(constraint: Constraint) -> bool:
+    """Whether a constraint is one of ours, and not a user's of the same name."""
+    return CONSTRAINTS.get(constraint.name) is constraint
 
 
 def selected(own: Iterable[Constraint] | PathLike = (), without: Iterable[str] = ()) -> list[Constraint]:

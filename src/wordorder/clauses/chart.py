@@ -17,12 +17,14 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
+from wordorder.kernels import Function
 from wordorder.clauses.xbar import GAPS, RULES, SIDES, SLOTS, Gap, Node, Rule, Slot, Sort, fits
 
 MAX_UNITS = 12  # states must be numbered in 16 bits
 NODES = len(Node)
 FIRST_SLOT = 1 + len(GAPS)  # site 0 is never marked
 SLOT_COUNT = len(SLOTS)
+FITS = np.array([[fits(slot, sort) for slot in SLOTS] for sort in Sort])
 LEFT, RIGHT, ALONE, NO_UNIT = range(4)
 SOURCE, TARGET, SITE, LOWER, UPPER, UNIT, SIDE, REST = range(8)
 
@@ -32,24 +34,29 @@ Edges = NDArray[np.uint16]
 Shape = tuple[int, ...]  # the `Sort` of each unit, in ascending order
 
 
+def _also_in_kernels(function: Function) -> Function:
+    register_jitable(function)
+    return function
+
+
 def slot_site(unit: Any, slot: Any) -> Any:
     """The site of a unit in one of `SLOTS`."""
     return FIRST_SLOT + unit * SLOT_COUNT + slot
 
 
-@register_jitable
+@_also_in_kernels
 def pair_site(n: Any, in_specifier: Any, first: Any, second: Any) -> Any:
     """The site of one unit before another, where the higher of the two is or is not in a specifier."""
     return FIRST_SLOT + n * SLOT_COUNT + (in_specifier * n + first) * n + second
 
 
-@register_jitable
+@_also_in_kernels
 def sums_row(n: Any, upper: Any, subset: Any) -> Any:
     """Where the sums against a subset of one half of the units begin: one per context, side and unit."""
     return pair_site(n, 2, 0, 0) + ((upper << (n // 2)) + subset) * 4 * n
 
 
-@register_jitable
+@_also_in_kernels
 def table_size(n: Any) -> Any:
     """The number of sites and sums."""
     return sums_row(n, 1, 1 << (n - n // 2))
@@ -62,20 +69,26 @@ def step_at(site: int) -> Slot | Gap | None:
     return SLOTS[(site - FIRST_SLOT) % SLOT_COUNT]
 
 
-@cache
 def chart(shape: Shape) -> Edges:
     """A row per edge, from the root's state down to state 0, so that every edge precedes those it leads to."""
-    edges = np.concatenate([_edges_of(rule, shape) for rule in RULES])
+    edges = _widest_chart(len(shape), sum(sort <= Sort.OTHER_HEAD for sort in shape))
+    is_open = np.concatenate([np.ones(FIRST_SLOT, np.bool_), FITS[list(shape)].ravel()])
+    return edges.compress(is_open[edges[:, SITE]], axis=0)
+
+
+@cache
+def _widest_chart(n: int, heads: int) -> Edges:
+    """The chart of the sorts that fit most slots."""
+    edges = np.concatenate([_edges_of(rule, n, heads) for rule in RULES])
     return edges[np.argsort(~edges[:, SOURCE], kind="stable")]
 
 
-def _edges_of(rule: Rule, shape: Shape) -> Edges:
-    n, step = len(shape), rule.step
-    below = _sets_below(rule.mother, shape)
+def _edges_of(rule: Rule, n: int, heads: int) -> Edges:
+    step, below = rule.step, _sets_below(rule.mother, n, heads)
     if not isinstance(step, Slot):
         site = 1 + GAPS.index(step) if step else 0
         return _rows(below * NODES + rule.mother, below * NODES + rule.daughter, site, 0, 0, 0, NO_UNIT, below)
-    units = np.array([unit for unit, sort in enumerate(shape) if fits(step, sort)], int)
+    units = np.arange(heads) if step.position == "head" else np.arange(heads, n)
     row, column = np.nonzero(below[:, None] >> units & 1)
     rest, unit = below[row] ^ 1 << units[column], units[column]
     kept = (rest == 0) == (step.side == "alone")
@@ -86,17 +99,19 @@ def _edges_of(rule: Rule, shape: Shape) -> Edges:
     return _rows(source, target, slot_site(unit, SLOTS.index(step)), lower, upper, unit, side, rest)
 
 
-def _sets_below(node: Node, shape: Shape) -> NDArray[np.int64]:
+def _sets_below(node: Node, n: int, heads: int) -> NDArray[np.int64]:
     """The sets of units that a node can dominate: only C above it can have taken a head, unless it is VP."""
-    sets = np.arange(1, 1 << len(shape))
+    sets = np.arange(1, 1 << n)
     if node in (Node.VP, Node.ROOT):
         return sets if node == Node.VP else sets[-1:]
-    heads = sum(sort <= Sort.OTHER_HEAD for sort in shape)
     taken = heads - np.bitwise_count(sets % (1 << heads))
     if node == Node.I_BAR_BARE:
         return sets[taken <= 1]
-    return sets[taken == (node in (Node.BELOW_FILLED_C, Node.IP_HEADED, Node.I_BAR_HEADED))]
+    return sets.compress(taken == (node in (Node.BELOW_FILLED_C, Node.IP_HEADED, Node.I_BAR_HEADED)))
 
 
 def _rows(*columns: Any) -> Edges:
-    return np.stack(np.broadcast_arrays(*columns), axis=1).astype(np.uint16)
+    rows = np.empty((len(columns[0]), len(columns)), np.uint16)
+    for at, column in enumerate(columns):
+        rows[:, at] = column
+    return rows

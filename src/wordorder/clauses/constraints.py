@@ -17,8 +17,6 @@ from wordorder.output import PathLike
 
 Scope = Literal["local", "vacancy", "pair"]
 
-OWN = "own"
-
 
 @dataclass(frozen=True)
 class Constraint:
@@ -28,7 +26,7 @@ class Constraint:
     description: str
     scope: Scope
     function: Callable[[Any], int]
-    family: str = OWN
+    family: str = "own"
 
 
 def local(function: Callable[[LocalTree], int]) -> Constraint:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import os
 import zlib
 
 import numpy as np
@@ -14,10 +13,11 @@ from wordorder.kernels import Flags, Longs
 from wordorder.treebank.ancestry import over_subtrees
 from wordorder.treebank.features import Features
 from wordorder.treebank.roles import per_value
+from wordorder.treebank.scheme import Role
 from wordorder.treebank.trees import sum_below
 
 _QUESTION_MARK = "[?？؟¿\u037e]"
-_HIGHEST = 9
+_FINITE = 10
 _FINGERPRINTS = 1 << 16  # small enough for a sentence's sum to fit 32 bits
 
 
@@ -68,6 +68,7 @@ def _units(parts: Segmentation, features: Features) -> pl.DataFrame:
             "weight": np.where(is_chunk, trees.weight[heads], words_at_home),
             "height": _heights(parts, kind),
             "habit": np.zeros(len(heads), np.int64),
+            "trailing": np.zeros(len(heads), np.int64),
             "fronting": np.zeros(len(heads), np.int64),
             "finite": finite | (clausal & _some(parts, finite)[parts.clause_at[heads]]),
             "clausal": clausal,
@@ -112,15 +113,16 @@ def _kinds(parts: Segmentation) -> Longs:
 
 
 def _functions(parts: Segmentation, is_phrase: Flags, clausal: Flags, adpositional: Flags) -> Longs:
-    def role(name: str) -> Flags:
-        return parts.trees.has_role(name)[parts.heads]  # type: ignore[arg-type]
+    def role(name: Role) -> Flags:
+        return parts.trees.has_role(name).take(parts.heads)
 
     def meets(notion: str) -> Flags:
-        return parts.meets(notion)[parts.heads]
+        return parts.meets(notion).take(parts.heads)
 
     cases: dict[Function, Flags] = {
         "head": ~is_phrase,
         "predicate": parts.on_spine | meets("predicate") | (meets("open_complement") & ~clausal),
+        "extraposed": parts.extraposed[parts.heads],
         "subject": role("subject"),
         "object": role("object"),
         "indirect object": role("indirect_object") & ~(adpositional & meets("oblique")),
@@ -143,7 +145,7 @@ def _heights(parts: Segmentation, kind: Longs) -> Longs:
     links[parts.tops] = NONE
     in_chain = sum_below(links, trees.top_down, np.ones(len(trees), np.int32))[heads]
     height = np.where(parts.on_spine, in_chain, np.where(parts.meets("low_auxiliary")[heads], 2, 3))
-    height = np.where(trees.has_role("finite")[heads] & (kind == KINDS.index("auxiliary")), _HIGHEST, height)
+    height = np.where(trees.has_role("finite")[heads], _FINITE + height, height)
     return np.where(kind <= KINDS.index("auxiliary"), height, 0)
 
 
@@ -209,7 +211,7 @@ def _operators(parts: Segmentation, units: pl.DataFrame, may_be_relative: Flags)
     outer_is_relative = padded(may_be_relative, False)[padded(parts.clause, NONE)[parts.holder]]
     operator[parts.holder[is_open & ambiguous & outer_is_relative]] = True
     may_be = units.select((pl.col("kind") == "phrase") & ~pl.col("function").is_in(["conjunct", "aside"]))
-    return operator[:-1] & may_be.to_series().to_numpy()
+    return np.asarray(operator[:-1] & may_be.to_series().to_numpy())
 
 
 def _has_question_mark(parts: Segmentation) -> Flags:
@@ -218,6 +220,12 @@ def _has_question_mark(parts: Segmentation) -> Flags:
     found = np.zeros(len(parts.tops), np.bool_)
     found[parts.clause_at[governors[padded(parts.spine, False)[governors]]]] = True
     return found
+
+
+def _ending(form: str, lemma: str) -> str:
+    """What is left of a form after the letters that it shares with its lemma."""
+    differs = (at for at, (own, other) in enumerate(zip(form, lemma, strict=False)) if own != other)
+    return "-" + form[next(differs, len(lemma)) :]
 
 
 def _cues(parts: Segmentation, features: Features, units: pl.DataFrame) -> dict[str, pl.Series]:
@@ -230,8 +238,8 @@ def _cues(parts: Segmentation, features: Features, units: pl.DataFrame) -> dict[
     agreement = " " + features["Gender"].strings().gather(heads) + " " + features["Number"].strings().gather(heads)
     is_core = units["function"].is_in(CORE).to_numpy()
     spellings = zip(forms.strings().gather(heads[is_core]), units.filter(is_core)["lemma"], strict=True)
-    endings = ["-" + form[len(os.path.commonprefix([form, lemma])) :] for form, lemma in spellings]
-    ending = pl.repeat("", units.height, eager=True).scatter(np.flatnonzero(is_core), pl.Series(endings, dtype=str))
+    endings = [_ending(form, lemma) for form, lemma in spellings]
+    ending = pl.repeat("", units.height, eager=True).scatter(np.flatnonzero(is_core), pl.Series(endings, dtype=pl.String))
     ending = forms.strings().gather(heads).zip_with(units["pronoun"], ending)
     return {
         "adposition": features["adposition"].strings().gather(heads),

@@ -108,7 +108,7 @@ def evaluate(
         raise InputError("acceptable orders belong to a test treebank", "Give that too.", acceptable)
     if seeds < 1 or not schemes:
         raise InputError("an evaluation needs at least one seed and one scheme")
-    settings = {scheme: options | {"scheme": scheme} for scheme in schemes}
+    settings: dict[str, dict[str, Any]] = {scheme: options | {"scheme": scheme} for scheme in schemes}
     settings.get("supervised", {}).pop("open_functions", None)
     for each in settings.values():
         Settings(**each)

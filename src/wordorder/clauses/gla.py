@@ -5,12 +5,13 @@ from __future__ import annotations
 from typing import NamedTuple
 
 import numpy as np
+import polars as pl
 from numpy.random import Generator
 from numpy.typing import NDArray
 
-from wordorder.clauses.search import Forest, Scratch, expected_marks, optimise, order_code, scratch_for
-from wordorder.kernels import Flags, Floats, Longs
-from wordorder.ot.compiling import lean_kernel
+from wordorder.clauses.extraction import Clauses
+from wordorder.clauses.search import NO, YES, Forest, Scratch, expected_marks, optimise, order_code, scratch_for
+from wordorder.kernels import Flags, Floats, Longs, lean_kernel
 from wordorder.ot.gradual import EIP, RIP, SAMPLED, STRING
 from wordorder.ot.grammar import CurvePoint
 from wordorder.ot.schedule import Schedule
@@ -20,6 +21,10 @@ from wordorder.progress import track
 SUPERVISED = -1
 INITIAL_VALUE = 100.0
 
+# The share of a step, early in learning, for a parse that no production confirmed. Without it, a place for the verb
+# that the grammar never produces could not be learned. With more, parses that dodge a high constraint mislead.
+_UNCONFIRMED = 0.1
+
 
 class Lessons(NamedTuple):
     """The data. Each clause is in the forest once for each of its readings, the annotated one first."""
@@ -27,7 +32,17 @@ class Lessons(NamedTuple):
     readings: Longs  # where each clause's readings begin
     permitted: Flags  # per reading: whether the learner may take the string to have it
     orders: Longs  # per clause: the code of its observed order
+    head_places: Longs  # per clause: the bits of that code which hold its heads
     targets: NDArray[np.float32]  # per clause: the target's marks; the bidirectional learner gets no rows
+
+
+def lessons_of(clauses: Clauses, readings: Longs, permitted: Flags, targets: Floats | None = None) -> Lessons:
+    """The data of some clauses."""
+    bits = np.bincount(
+        clauses.clause, clauses.where(pl.col("kind") != "phrase") * 15 << 4 * clauses.place, len(clauses)
+    )
+    marks = np.zeros((0, 0), np.float32) if targets is None else targets.astype(np.float32)
+    return Lessons(readings, permitted, clauses.orders, bits.astype(np.int64), marks)
 
 
 class Method(NamedTuple):
@@ -37,6 +52,7 @@ class Method(NamedTuple):
     samples: int
     rule: int
     open_functions: bool
+    interpretive: Flags  # per constraint: whether errors in understanding move it
     noise: float
     spreading: float
 
@@ -64,7 +80,8 @@ def run(forest: Forest, lessons: Lessons, method: Method, schedule: Schedule, se
     curve = [CurvePoint(0, tuple(values.tolist()))]
     for steps, plasticity in track(list(schedule.stretches()), "Learning"):
         data = rng.integers(len(lessons.orders), size=steps)
-        errors = _learn(forest, lessons, method, data, float(plasticity), values, rng, room, scratch)
+        unconfirmed = _UNCONFIRMED if curve[-1].step < schedule.steps / schedule.stages / 2 else 0.0
+        errors = _learn(forest, lessons, method, data, float(plasticity), unconfirmed, values, rng, room, scratch)
         curve.append(CurvePoint(curve[-1].step + steps, tuple(values.round(3).tolist()), plasticity, errors / steps))
     return tuple(curve)
 
@@ -76,6 +93,7 @@ def _learn(
     method: Method,
     data: Longs,
     plasticity: float,
+    unconfirmed: float,
     values: Floats,
     rng: Generator,
     room: Room,
@@ -94,15 +112,22 @@ def _learn(
                 clause = heard
             elif heard != clause:  # an error in understanding
                 _best_parse(forest, clause, room.ranking, scratch, room.target)
-                update(method.rule, values, room.ranking, room.target, room.learner, step, np.bool_(False))
-        length = optimise(forest, clause, room.ranking, np.bool_(False), scratch)
-        in_order = order_code(forest.edges, scratch.live, length, forest.spans[clause, 2]) == lessons.orders[datum]
+                for k in range(len(values)):
+                    room.target[k] = room.target[k] if method.interpretive[k] else room.learner[k]
+                update(method.rule, values, room.ranking, room.target, room.learner, step, NO)
+        length = optimise(forest, clause, room.ranking, NO, scratch)
+        wrong = order_code(forest.edges, scratch.live, length, forest.spans[clause, 2]) ^ lessons.orders[datum]
+        in_order = wrong == 0
         errors += not in_order
         if in_order and method.parsing != SUPERVISED and method.parsing != SAMPLED:
             continue  # a winner with the observed order is also that order's best parse
         expected_marks(forest, clause, length, scratch, room.learner)
-        if _find_target(forest, lessons, method, datum, clause, values, rng, room, scratch):
-            update(method.rule, values, room.ranking, room.target, room.learner, step, np.bool_(False))
+        if not _find_target(forest, lessons, method, datum, clause, values, rng, room, scratch):
+            if not (unconfirmed and wrong & lessons.head_places[datum]):
+                continue
+            _best_parse(forest, clause, room.ranking, scratch, room.target)
+            step *= unconfirmed
+        update(method.rule, values, room.ranking, room.target, room.learner, step, NO)
     return errors
 
 
@@ -165,7 +190,7 @@ def interpret(
 
 @lean_kernel
 def _best_parse(forest: Forest, clause: int, ranking: Longs, scratch: Scratch, marks: Floats) -> None:
-    expected_marks(forest, clause, optimise(forest, clause, ranking, np.bool_(True), scratch), scratch, marks)
+    expected_marks(forest, clause, optimise(forest, clause, ranking, YES, scratch), scratch, marks)
 
 
 @lean_kernel

@@ -97,7 +97,7 @@ class ClauseGrammar(Printable):
         return self.applied(source, sent_id, seed).competitions()
 
     def readings(self, source: Any, sent_id: str | None = None, *, case: bool = True, seed: int = 0) -> Table:
-        """How often each way to deal out subject and objects wins, given the string and, if `case`, the words' forms."""
+        """How often each dealing of subject and objects wins, given the string and, if `case`, the words' forms."""
         return self.applied(source, sent_id, seed).readings(case)
 
     def tableaux(

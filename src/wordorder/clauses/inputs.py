@@ -9,7 +9,7 @@ from wordorder.clauses.xbar import Category, Position, Side
 Kind = Literal["verb", "auxiliary", "complementiser", "marker", "phrase"]
 Function = Literal[
     "head", "subject", "object", "indirect object", "expletive", "predicate", "particle", "oblique", "modifier",
-    "complement", "open complement", "coordinator", "conjunct", "aside",
+    "complement", "open complement", "extraposed", "coordinator", "conjunct", "aside",
 ]  # fmt: skip
 
 KINDS: tuple[Kind, ...] = get_args(Kind)
@@ -34,6 +34,7 @@ class Unit(NamedTuple):
     height: int = 0  # of a verb: greater for one that governs another
     habit: int = 0  # of an adverbial or function word: below 0 if its like precede the object or verb in the corpus
     fronting: int = 0  # of an adverbial: above 0 if its like open their clause more often than not
+    trailing: int = 0  # of an adverbial: above 0 if its like mostly follow the lexical verb
     finite: bool = False  # a finite verb, or a phrase that is a finite clause
     clausal: bool = False  # a phrase that is a clause, finite or not
     operator: bool = False  # holds a question word or a relative word

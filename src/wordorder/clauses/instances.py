@@ -11,7 +11,7 @@ import numpy as np
 
 from wordorder.clauses.chart import MAX_UNITS
 from wordorder.clauses.extraction import Clauses, clauses_of
-from wordorder.clauses.lexicon import learn_lexicon, with_habits
+from wordorder.clauses.lexicon import learn_lexicon, with_unseen_habits
 from wordorder.clauses.segmentation import Segmentation
 from wordorder.clauses.stored import Coverage, Lexicon
 from wordorder.errors import InputError
@@ -65,7 +65,7 @@ def extract(source: Any, *, most_clauses: int = MOST_CLAUSES, seed: int = 0) -> 
     clauses = Clauses.concat(parts)
     lexicon = learn_lexicon(clauses)
     coverage = Coverage(counts["sentences"], counts["without clause"], counts["clauses"], left_out)
-    return Instances(with_habits(clauses, lexicon), lexicon, coverage)
+    return Instances(with_unseen_habits(clauses), lexicon, coverage)
 
 
 def _usable(shard: Treebank) -> tuple[Clauses, dict[str, int]]:

@@ -4,15 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, replace
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from msgspec import structs
 
 from wordorder.clauses import gla, maxent
 from wordorder.clauses.caching import Cache
-from wordorder.clauses.catalogue import selected
-from wordorder.clauses.constraints import OWN, Constraint
+from wordorder.clauses.catalogue import INTERPRETATION, is_built_in, selected
+from wordorder.clauses.constraints import Constraint
 from wordorder.clauses.extraction import Clauses
 from wordorder.clauses.grammar import ClauseGrammar
 from wordorder.clauses.instances import Instances, extract
@@ -68,7 +68,7 @@ def learn(
     ranking = Grammar(
         tuple(each.name for each in active), curve[-1].values, model, noise, settings=asdict(settings), curve=curve
     )
-    own = [each for each in active if each.family == OWN]
+    own = [each for each in active if not is_built_in(each)]
     stored = Stored(ranking, {each.name: each.description for each in own}, instances.coverage, instances.lexicon)
     return ClauseGrammar(stored, own)
 
@@ -85,16 +85,19 @@ def _curve(
         permitted = permitted_readings(clauses, readings, instances.lexicon)
     elif settings.learner == "maxent":
         permitted = np.isin(np.arange(len(clauses)), readings)
-    targets = _target_marks(clauses, readings, forest, settings, given).astype(np.float32)
-    lessons = gla.Lessons(readings, permitted, instances.clauses.orders, targets)
+    targets = _target_marks(clauses, readings, forest, settings, given)
+    lessons = gla.lessons_of(instances.clauses, readings, permitted, targets)
     if settings.learner == "maxent":
         return maxent.fit(forest, lessons, settings.sigma, settings.iterations)
-    schedule = Schedule(settings.steps, settings.plasticity, settings.decay)
+    schedule = Schedule(settings.steps, cast(float, settings.plasticity), settings.decay)
     parsing = {"supervised": gla.SUPERVISED, "string": PARSINGS["string"]}.get(
         settings.scheme, PARSINGS[settings.parsing]
     )
     rule, noise = RULES[chosen(settings.rule, RULES, "update rule")], float(settings.noise)
-    method = gla.Method(parsing, settings.samples, rule, settings.open_functions, noise, schedule.spreading)
+    interpretive = np.array([each.family == INTERPRETATION for each in constraints])
+    method = gla.Method(
+        parsing, settings.samples, rule, settings.open_functions, interpretive, noise, schedule.spreading
+    )
     return gla.run(forest, lessons, method, schedule, settings.seed)
 
 
@@ -107,7 +110,7 @@ def _forest_clauses(instances: Instances, settings: Settings) -> tuple[Clauses, 
 
 def _target_marks(
     clauses: Clauses, readings: Longs, forest: Forest, settings: Settings, given: Targets | None
-) -> Floats:
+) -> Floats | None:
     if settings.scheme == "supervised":
         annotated = readings[:-1]
         return (
@@ -117,7 +120,7 @@ def _target_marks(
         )
     if settings.scheme == "string" and settings.learner == "gla":
         return most_marks(forest)
-    return np.zeros((0, forest.bounds.shape[1]))
+    return None
 
 
 def _with_targets_only(instances: Instances, targets: Targets) -> Instances:

@@ -16,6 +16,7 @@ _STRAY = 0.1  # and occurred less than this share of that
 _MARKINGS = ("article", "ending")
 _SIGMA = 0.8  # of the prior on a cue's weight, so that a rare word gets no strong habit
 _FEWEST = 2
+_FOLDS = 3
 _STEPS_PER_LOGIT = 4
 
 _IS_HEAD = pl.col("kind") != "phrase"
@@ -39,11 +40,18 @@ def learn_lexicon(clauses: Clauses) -> Lexicon:
     alike &= has_habit[unit] | has_habit[other]
     habits = _fit(cues, unit[alike], other[alike], len(proper))
 
-    has_rival = is_independent & clauses.table["has_subject"].to_numpy()[clauses.clause]
-    free = np.flatnonzero(has_rival & clauses.where(_IS_ADVERBIAL & ~pl.col("operator")))
-    nobody = len(proper)
-    fronting = _fit(cues, np.where(opens[free], free, nobody), np.where(opens[free], nobody, free), len(proper))
-    return Lexicon(habits, fronting, _case_marking(clauses))
+    is_free = clauses.where(_IS_ADVERBIAL & ~pl.col("operator"))
+    rivals = np.flatnonzero(is_free & is_independent & clauses.table["has_subject"].to_numpy()[clauses.clause])
+    beside = is_free[unit] & ~opens[unit] & clauses.where(pl.col("kind") == "verb")[other]
+    beside &= ~(is_independent & clauses.where(pl.col("finite")))[other]  # such a verb may have left its place
+    fronting = _fit_odds(cues, rivals, opens[rivals], len(proper))
+    trailing = _fit_odds(cues, unit[beside], follows[beside], len(proper))
+    return Lexicon(habits, fronting, trailing, _case_marking(clauses))
+
+
+def _fit_odds(cues: pl.DataFrame, rows: Longs, outcome: Flags, units: int) -> dict[str, float]:
+    """Logistic regression, as a contest of each row with a unit that has no cues."""
+    return _fit(cues, np.where(outcome, rows, units), np.where(outcome, units, rows), units)
 
 
 def _cues(clauses: Clauses) -> pl.DataFrame:
@@ -77,9 +85,9 @@ def _fit(cues: pl.DataFrame, winners: Longs, losers: Longs, units: int) -> dict[
         losses = np.logaddexp(0, scores[losers] - scores[winners])
         surprise = -np.expm1(-losses)
         pull = np.bincount(winners, surprise, units + 1) - np.bincount(losers, surprise, units + 1)
-        return -float(losses.sum()), np.bincount(codes, pull[rows], len(names))
+        return -float(losses.sum()), np.bincount(codes, pull[rows], len(names)).astype(np.float64)
 
-    fit = fit_weights(likelihood, np.zeros(len(names)), 0.0, _SIGMA, negative=True, iterations=60, tolerance=1e-5)
+    fit = fit_weights(likelihood, np.zeros(len(names)), 0.0, _SIGMA, negative=True, iterations=30, tolerance=1e-4)
     return {name: rounded for name, weight in zip(names, fit[-1].values, strict=True) if (rounded := round(weight, 2))}
 
 
@@ -96,14 +104,21 @@ def _case_marking(clauses: Clauses) -> dict[str, tuple[str, ...]]:
 
 
 def with_habits(clauses: Clauses, lexicon: Lexicon) -> Clauses:
-    """The clauses with each unit's `habit` and `fronting` worked out."""
+    """The clauses with each unit's `habit`, `fronting` and `trailing` worked out."""
     cues, columns = _cues(clauses), {}
-    for name, weights in (("habit", lexicon.habits), ("fronting", lexicon.fronting)):
+    for name, weights in (("habit", lexicon.habits), ("fronting", lexicon.fronting), ("trailing", lexicon.trailing)):
         found = cues["cue"].replace_strict(weights, default=0.0, return_dtype=pl.Float64).to_numpy()
         scores = np.bincount(cues["row"].to_numpy(), found, clauses.units.height)
         columns[name] = np.round(_STEPS_PER_LOGIT * scores).astype(np.int64)
-    columns["fronting"] *= clauses.where(_IS_ADVERBIAL)
+        columns[name] *= clauses.where(_HAS_HABIT if name == "habit" else _IS_ADVERBIAL)
     return Clauses(clauses.table, clauses.units.with_columns(**columns))
+
+
+def with_unseen_habits(clauses: Clauses) -> Clauses:
+    """Training clauses with the habits that the other clauses give them, so that these look no surer than they are."""
+    fold = np.arange(len(clauses)) % _FOLDS
+    parts = [with_habits(clauses.take(fold == at), learn_lexicon(clauses.take(fold != at))) for at in range(_FOLDS)]
+    return Clauses.concat(parts).take(np.argsort(np.argsort(fold, kind="stable")))
 
 
 def permitted_readings(readings: Clauses, starts: Longs, lexicon: Lexicon) -> Flags:

@@ -13,19 +13,19 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 import polars as pl
 
-from wordorder.clauses.chart import chart, pair_site, slot_site
+from wordorder.clauses.chart import FITS, chart, pair_site, slot_site
 from wordorder.clauses.constraints import Constraint, Scope, failure
 from wordorder.clauses.extraction import Clauses
 from wordorder.clauses.inputs import ClauseType, Unit
 from wordorder.clauses.search import Forest
-from wordorder.clauses.xbar import GAPS, SLOTS, Gap, Slot, Sort, fits
+from wordorder.clauses.xbar import GAPS, SLOTS, Gap, Slot, Sort
 from wordorder.errors import InputError
 from wordorder.kernels import Longs
 from wordorder.treebank.table import spans
 
 MOST_MARKS = 100
-_SAMPLE = 1_000
-_DENSE = 1 << 20
+_UNSETTLED = MOST_MARKS + 1
+_DENSE = 1 << 16
 _OWN = ""  # the part whose attributes are the argument's own
 
 
@@ -54,14 +54,15 @@ class _Records:
 
 
 class _Watched:
-    """Stands in for the argument of a constraint, or a part of it, and notes what is read."""
+    """Stands in for the argument of a constraint, or a part of it, and logs each attribute read that is not `known`."""
 
-    def __init__(self, records: _Records, read: set[str]) -> None:
-        self._records, self._read, self._row = records, read, 0
+    def __init__(self, records: _Records, known: set[str], log: list[tuple[set[str], str]]) -> None:
+        self._records, self._known, self._log, self._row = records, known, log, 0
 
     def __getattr__(self, name: str) -> Any:
         if name in self._records.fields:
-            self._read.add(name)
+            if name not in self._known:
+                self._log.append((self._known, name))
             codes, values = self._records.column(name)
             return values[codes[self._row]]
         derived = getattr(self._records.model, name, None)
@@ -95,8 +96,7 @@ class Marker:
     @cached_property
     def local(self) -> _Sites:
         clauses = self.clauses
-        open_to = np.array([[fits(slot, sort) for slot in SLOTS] for sort in Sort])
-        unit, slot = np.nonzero(open_to[clauses.sorts])
+        unit, slot = np.nonzero(FITS[clauses.sorts])
         parts = {_OWN: (_listed(SLOTS, Slot._fields), slot), "unit": (self.units, unit)}
         return self._sites(clauses.clause[unit], slot_site(clauses.number[unit], slot), parts)
 
@@ -122,9 +122,7 @@ class Marker:
         key = constraint.scope, constraint.function
         if key not in self.marked:
             sites: _Sites = getattr(self, constraint.scope)
-            read: dict[str, set[str]] = {name: set() for name in sites.parts}
-            _ask(constraint, sites, read, slice(0, None, len(sites.site) // _SAMPLE | 1))  # finds most that is read
-            marks = _ask(constraint, sites, read, slice(None))
+            marks = _ask(constraint, sites)
             some = np.flatnonzero(marks)
             clause, size = sites.clause[some], len(self.clauses)
             counts, sums = np.bincount(clause, minlength=size), np.bincount(clause, marks[some], size)
@@ -136,38 +134,43 @@ def _listed(rows: Sequence[tuple[Any, ...]], fields: Sequence[str]) -> _Records:
     return _Records(pl.DataFrame(list(map(tuple, rows)), schema=list(fields), orient="row"), fields)
 
 
-def _ask(constraint: Constraint, sites: _Sites, read: dict[str, set[str]], chosen: slice) -> np.ndarray:
-    """The marks of the chosen sites. Starts over whenever the constraint reads an attribute not yet in `read`."""
-    parts = {name: (records, rows[chosen]) for name, (records, rows) in sites.parts.items()}
-    watched = {name: _Watched(records, read[name]) for name, (records, _) in parts.items()}
+def _ask(constraint: Constraint, sites: _Sites) -> np.ndarray:
+    """Each site's marks. Sites that agree in the known attributes are settled by one call, if it reads no others."""
+    known, log = {name: set[str]() for name in sites.parts}, list[tuple[set[str], str]]()
+    watched = {name: _Watched(records, known[name], log) for name, (records, _) in sites.parts.items()}
     argument = watched[_OWN]
     vars(argument).update({name: part for name, part in watched.items() if name != _OWN})
-    while True:
-        known = sum(map(len, read.values()))
-        group, size = _groups(parts, read)
-        example = np.full(size, -1)
-        example[group] = np.arange(len(group))
+    marks, open_sites = np.zeros(len(sites.site), np.uint8), np.arange(len(sites.site))
+    while len(open_sites):
+        group, size = _groups(sites, known, open_sites)
+        example, results = np.full(size, -1, np.int32), np.zeros(size, np.uint8)
+        example[group] = open_sites
         used = np.flatnonzero(example >= 0)
-        results = []
-        for rows in zip(*(rows[example[used]].tolist() for _, rows in parts.values()), strict=True):
+        for at, *rows in zip(
+            used.tolist(), *(rows[example[used]].tolist() for _, rows in sites.parts.values()), strict=True
+        ):
             for part, row in zip(watched.values(), rows, strict=True):
                 part._row = row
-            results.append(_marks_of(constraint, argument))
-        if sum(map(len, read.values())) == known:
-            marks = np.zeros(size, np.uint8)
-            marks[used] = results
-            return marks[group]
+            logged = len(log)
+            result = _marks_of(constraint, argument)
+            results[at] = result if len(log) == logged else _UNSETTLED
+        found = marks[open_sites] = results[group]
+        open_sites = open_sites[found == _UNSETTLED]
+        for names, name in log:
+            names.add(name)
+        log.clear()
+    return marks
 
 
-def _groups(parts: dict[str, tuple[_Records, Longs]], read: dict[str, set[str]]) -> tuple[Longs, int]:
-    """A number for each site, the same where all attributes read are the same; and a bound on the numbers."""
-    group, size = np.zeros(len(parts[_OWN][1]), np.int64), 1
-    for name, (records, rows) in parts.items():
-        if read[name]:
+def _groups(sites: _Sites, known: dict[str, set[str]], chosen: Longs) -> tuple[Longs, int]:
+    """A number for each chosen site, the same where all known attributes are; and a bound on the numbers."""
+    group, size = np.zeros(len(chosen), np.int64), 1
+    for name, (records, rows) in sites.parts.items():
+        if known[name]:
             own, own_size = np.zeros(records.frame.height, np.int64), 1
-            for codes, values in map(records.column, sorted(read[name])):
+            for codes, values in map(records.column, sorted(known[name])):
                 own, own_size = _combined(own, own_size, codes, len(values))
-            group, size = _combined(group, size, own[rows], own_size)
+            group, size = _combined(group, size, own[rows[chosen]], own_size)
     return group, size
 
 

@@ -8,8 +8,7 @@ import numpy as np
 
 from wordorder.clauses.gla import Lessons
 from wordorder.clauses.search import Forest, Scratch, enter, expected_marks, scratch_for, weigh
-from wordorder.kernels import Floats, Longs
-from wordorder.ot.compiling import lean_kernel
+from wordorder.kernels import Floats, Longs, lean_kernel
 from wordorder.ot.fitting import fit_weights
 from wordorder.ot.grammar import CurvePoint
 

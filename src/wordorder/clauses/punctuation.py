@@ -13,6 +13,7 @@ from wordorder.kernels import Longs
 _OPENING, _CLOSING = r"^(?:[\p{Ps}¿¡]|-LRB-)$", r"^(?:\p{Pe}|-RRB-)$"
 _QUOTE = r"""^(?:[\p{Pi}\p{Pf}"'„‚]|``?|''|,,)$"""
 _SEPARATOR = r"^(?:[,;:،؛、，；：/]|\p{Pd}+)$"
+_LEADS_ON = "^[:;：；؛]$"  # these may also end a sentence
 _FAR = 1 << 40  # beyond the key of any unit
 
 
@@ -39,6 +40,8 @@ class Punctuation:
             .when(form.str.contains(_CLOSING)).then(3)
             .otherwise(1),
         ).sort("form", maintain_order=True)  # fmt: skip
+        has_stop = ((pl.col("side") == 1) & ~pl.col("separates")).any().over("sentence")
+        marks = marks.with_columns(may_end=form.str.contains(_LEADS_ON) & ~has_stop)
         self.separators = marks.filter("separates", pl.col("governor") != NONE)
         loose = marks.filter("is_loose")
         self.loose, self.clause = loose["row"].to_numpy(), parts.clause_at[loose["governor"].to_numpy()]
@@ -60,11 +63,14 @@ class Punctuation:
         is_stranded = (gap[place[rows]] == first) | (gap[place[rows]] == last)
         moves = (is_loose | is_stranded) & (parts.home[governors] != NONE)
         taken = set(gap[place[rows[~moves]]].tolist())
+        may_end = set(rows[self.separators["may_end"].to_numpy()].tolist())
         owners = parts.clause_at[governors[moves]]
         seams, keys, gaps = self._seams(units, clauses, owners), place.astype(np.float64), gap.tolist()
         moving = zip(rows[moves].tolist(), owners.tolist(), first[moves].tolist(), last[moves].tolist(), strict=True)
         for row, clause, start, end in sorted(moving, key=lambda mark: clauses[mark[1], 1] - clauses[mark[1], 0]):
             inner = [(gaps[at] not in taken, need, -at) for at, need in seams[clause] if start < gaps[at] < end]
+            if row in may_end and not any(is_free and need > 1 for is_free, need, _ in inner):
+                continue
             if inner:
                 at = -max(inner)[2]
                 keys[row] = at - 0.5

@@ -11,9 +11,8 @@ from numpy.typing import NDArray
 from wordorder.clauses import maxent
 from wordorder.clauses.chart import MAX_UNITS, NODES
 from wordorder.clauses.gla import Lessons, Room, interpret, room_for
-from wordorder.clauses.search import Forest, Scratch, draw, enter, optimise, order_code, scratch_for, weigh
-from wordorder.kernels import Floats, Longs
-from wordorder.ot.compiling import lean_kernel
+from wordorder.clauses.search import NO, Forest, Scratch, draw, enter, optimise, order_code, scratch_for, weigh
+from wordorder.kernels import Floats, Longs, lean_kernel
 from wordorder.ot.grammar import Grammar
 
 EVALUATIONS = 200
@@ -76,14 +75,14 @@ def _vote(forest: Forest, clause: int, trials: Trials, lead: int, scratch: Scrat
     """Put each trial's winning order in `trials.orders`, until one is `lead` wins ahead. Gives the commonest."""
     count = 0
     if len(trials.weights):
-        count = enter(forest, clause, np.bool_(False), scratch)
+        count = enter(forest, clause, NO, scratch)
         weigh(forest, clause, trials.weights, count, scratch)
     best, most, second = -1, 0, 0
     for trial in range(len(trials.orders)):
         if len(trials.weights):
             length, path = draw(forest.edges, count, trials.dice[trial], scratch, trials.path), trials.path
         else:
-            length, path = optimise(forest, clause, trials.rankings[trial], np.bool_(False), scratch), scratch.live
+            length, path = optimise(forest, clause, trials.rankings[trial], NO, scratch), scratch.live
         code = trials.orders[trial] = order_code(forest.edges, path, length, forest.spans[clause, 2])
         wins = 0
         for earlier in range(trial + 1):

@@ -6,7 +6,7 @@ mark outweighs all that lower constraints can give. Only the edges on cheapest p
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -28,9 +28,11 @@ from wordorder.clauses.chart import (
     sums_row,
     table_size,
 )
-from wordorder.kernels import Flags, Floats, Ints, Longs
-from wordorder.ot.compiling import lean_kernel
+from wordorder.kernels import Flags, Floats, Ints, Longs, lean_kernel
 from wordorder.ot.grammar import Grammar
+
+# Numba compiles a kernel once more for each literal argument, but not for these.
+YES, NO = cast(bool, np.True_), cast(bool, np.False_)
 
 _EXACT = 2.0**53
 _NEGLIGIBLE = 40.0  # exp(-40) is below a float's precision
@@ -130,7 +132,7 @@ def lightest(forest: Forest, clause: int, weights: Floats, parsing: bool, scratc
     """Like `optimise`, for the least weighted sum of marks."""
     count = enter(forest, clause, parsing, scratch)
     _weighted_costs(forest, clause, weights, count, scratch)
-    return _keep_cheapest(forest.edges, count, np.bool_(True), scratch)[0]
+    return _keep_cheapest(forest.edges, count, YES, scratch)[0]
 
 
 @lean_kernel

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 from functools import cache, cached_property
 from importlib import resources
+from typing import Any
 
 import msgspec
 import numpy as np
+from numpy.typing import NDArray
 
 from wordorder.kernels import Flags, Longs
 from wordorder.treebank.ancestry import chain_ends
@@ -34,7 +36,7 @@ class Segmentation:
 
     A clause's *spine* is its verb or predicate, and any verbs that continue it. Each spine word is a unit, and so is
     each of their dependents with all below it. The top of an embedded clause is thus the head of two units: a chunk
-    of the outer clause, and a verb of its own.
+    of the outer clause, and a verb of its own. A clause that is extraposed from a chunk becomes a chunk beside it.
 
     Attributes:
         tops: per clause, its highest word.
@@ -51,6 +53,8 @@ class Segmentation:
         self.tops = np.flatnonzero(self._is_top)
         self.clause_at = np.append(np.cumsum(self._is_top) - 1, NONE)[nearest(parent, self._is_top)]
         is_chunk = padded(self.spine, False)[parent] & ~self._continues & ~self._stays_with_governor()
+        self.extraposed = self._is_extraposed(is_chunk)
+        is_chunk |= self.extraposed
         own, chunks = np.flatnonzero(self.spine), np.flatnonzero(is_chunk)
         self.heads = np.concatenate([own, chunks])
         self.clause = self.clause_at[np.concatenate([own, parent[chunks]])]
@@ -83,23 +87,35 @@ class Segmentation:
     def _continues(self) -> Flags:
         """Where auxiliaries are heads: the verbs that they govern, unless these have a complementiser of their own."""
         introduced = self.trees.has_dependent(self.trees.has_role("complementiser") & ~self.meets("marker"))
-        return self.meets("governed_verb") & padded(self.meets("governing_verb"), False)[self.parent] & ~introduced
+        return np.asarray(self.meets("governed_verb") & padded(self.meets("governing_verb"), False)[self.parent] & ~introduced)
 
     @cached_property
     def _is_top(self) -> Flags:
         role = self.trees.has_role
         is_verb = role("verb") & ~self.meets("no_clause")
         predicates = self.trees.has_dependent(role("auxiliary") | role("subject"))
-        return (is_verb | predicates) & ~(role("auxiliary") & (self.parent != NONE)) & ~self._continues
+        return np.asarray((is_verb | predicates) & ~(role("auxiliary") & (self.parent != NONE)) & ~self._continues)
+
+    def _is_extraposed(self, is_chunk: Flags) -> Flags:
+        """The clauses that belong inside a chunk, but follow it beyond another unit of the same clause."""
+        heads, size = np.flatnonzero(self.spine | is_chunk), len(self.parent)
+        inner = self.tops[~is_chunk[self.tops] & (self.parent[self.tops] != NONE)]
+        host = nearest(self.parent, self.spine | is_chunk)[self.parent[inner]]
+        inner, host = inner[host != NONE], host[host != NONE]
+        clauses = self.clause_at[np.where(self.spine[heads], heads, self.parent[heads])]
+        places, start = np.sort(clauses * size + heads), self.clause_at[host] * size
+        extraposed = np.zeros(size, np.bool_)
+        extraposed[inner] = np.searchsorted(places, start + inner) > np.searchsorted(places, start + host, "right")
+        return extraposed
 
     def _stays_with_governor(self) -> Flags:
         """The dependents that belong to a spine word itself, like the article of a predicate noun."""
         role = self.trees.has_role
         of_predicate = self.meets("part_of_predicate") | (role("conjunct") & ~self._is_top)
         below_verb = padded(role("verb"), False)[self.parent]
-        return (self.meets("part_of_word") & ~role("verb_particle")) | (of_predicate & ~below_verb)
+        return np.asarray((self.meets("part_of_word") & ~role("verb_particle")) | (of_predicate & ~below_verb))
 
 
-def padded(values: np.ndarray, spare: int) -> np.ndarray:
+def padded(values: np.ndarray, spare: int) -> NDArray[Any]:
     """The values and one more, for `NONE` to find."""
     return np.append(values, np.array(spare, values.dtype))

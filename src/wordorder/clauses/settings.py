@@ -25,16 +25,18 @@ class Settings:
     comprehension: bool = True
     seed: int = 0
     parsing: Parsing = "eip"
-    samples: int = 3
+    samples: int = 2
     rule: str = "symmetric"
     steps: int = 100_000
-    plasticity: float = 0.2
+    plasticity: float | None = None
     decay: float = 0.4
     noise: float = 2.0
     sigma: float = 3.0
     iterations: int = 100
 
     def __post_init__(self) -> None:
+        if self.plasticity is None:  # every error teaches a learner that knows its target, so it takes smaller steps
+            object.__setattr__(self, "plasticity", 0.02 if self.scheme == "supervised" else 0.2)
         chosen(self.scheme, SCHEMES, "scheme")
         chosen(self.learner, get_args(Learner), "learner")
         chosen(self.parsing, get_args(Parsing), "way of parsing")

@@ -11,10 +11,15 @@ KIND = "clauses"
 
 
 class Lexicon(msgspec.Struct, frozen=True):
-    """The weights of cues that add up to `Unit.habit` and `Unit.fronting`, and for each article or ending the functions that its case rules out."""
+    """What was learned about words.
+
+    The weights of cues add up to a unit's `habit`, `fronting` and `trailing`. `ruled_out` has, for an article or
+    ending, the functions that its case excludes.
+    """
 
     habits: dict[str, float] = {}
     fronting: dict[str, float] = {}
+    trailing: dict[str, float] = {}
     ruled_out: dict[str, tuple[str, ...]] = {}
 
 

@@ -13,7 +13,7 @@ Step = tuple[Slot | Gap, int]  # with the unit that a slot holds
 _ATTRIBUTES = {
     "subject": "SUBJ", "object": "OBJ", "indirect object": "OBJ2", "expletive": "EXPL", "predicate": "PREDLINK",
     "particle": "PRT", "oblique": "OBL", "modifier": "ADJ", "complement": "COMP", "open complement": "XCOMP",
-    "coordinator": "COORD", "conjunct": "CONJ", "aside": "ASIDE",
+    "coordinator": "COORD", "conjunct": "CONJ", "aside": "ASIDE", "extraposed": "EXTRAPOSED",
 }  # fmt: skip
 _SETS = ("OBL", "ADJ", "CONJ", "ASIDE", "AUX")
 _HEADS = {"verb": "PRED", "auxiliary": "AUX", "complementiser": "COMP-FORM", "marker": "MARKER"}

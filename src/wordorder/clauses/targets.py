@@ -12,14 +12,13 @@ from wordorder.clauses.candidates import Path, Unpacker
 from wordorder.clauses.chart import SOURCE
 from wordorder.clauses.extraction import Clauses
 from wordorder.clauses.marks import forest_of
-from wordorder.clauses.search import Forest, Scratch, expected_marks, lightest, optimise, scratch_for
+from wordorder.clauses.search import YES, Forest, Scratch, expected_marks, lightest, optimise, scratch_for
 from wordorder.clauses.sheets import read_rows, whole_number
 from wordorder.clauses.standard import STANDARD_ANALYSIS
 from wordorder.clauses.structures import Tree, mother_of
 from wordorder.clauses.xbar import Slot
 from wordorder.errors import InputError
-from wordorder.kernels import Floats, Longs
-from wordorder.ot.compiling import lean_kernel
+from wordorder.kernels import Floats, Longs, lean_kernel
 from wordorder.output import PathLike
 
 _LEAF = re.compile(r"\[\S+ (\d+)\]")
@@ -43,7 +42,7 @@ def read_targets(source: PathLike | Mapping[tuple[str, int], str | Tree]) -> Tar
         return {
             key: Target(tree.bracketed(ids=True) if isinstance(tree, Tree) else tree) for key, tree in source.items()
         }
-    targets = {}
+    targets: dict[tuple[str, int], Target] = {}
     for line, row in read_rows(source, ("sent_id", "head", "tree")):
         key = row["sent_id"], whole_number(row["head"], source, line)
         if row["tree"] and targets.setdefault(key, Target(row["tree"], source, line)).tree != row["tree"]:
@@ -127,5 +126,5 @@ def _most_marks(forest: Forest, clause: int, weights: Floats, scratch: Scratch, 
     for k in range(len(most)):
         if forest.bounds[clause, k]:
             weights[k] = -1.0
-            lightest(forest, clause, weights, np.bool_(True), scratch)
+            lightest(forest, clause, weights, YES, scratch)
             most[k], weights[k] = -scratch.cost[root], 0.0

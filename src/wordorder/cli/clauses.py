@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 import typer
 
 from wordorder.cli.options import Encoding, GrammarPath, HeadRulesPath, Output, Seed, SkipInvalid, Treebanks
-from wordorder.cli.ot import Format, _show
+from wordorder.cli.ot import Format
 from wordorder.errors import InputError
 from wordorder.output import refuse_overwriting, write_text
 from wordorder.progress import note
@@ -34,10 +34,10 @@ Comprehension = Annotated[bool, typer.Option(help="Also learn from misunderstand
 Parsing = Annotated[
     Literal["eip", "rip", "sampled"] | None, _gla("How a target is found (eip); Kuhn's are the others.")
 ]
-Samples = Annotated[int | None, _gla("Rankings drawn by eip and sampled (3).")]
+Samples = Annotated[int | None, _gla("Rankings drawn by eip and sampled (2).")]
 Rule = Annotated[str | None, _gla("symmetric (default), magri, or another rule of `wordorder ot`.")]
 Steps = Annotated[int | None, _gla("Clauses to learn from (100,000).")]
-Plasticity = Annotated[float | None, _gla("The step size in the first of four stages (0.2).")]
+Plasticity = Annotated[float | None, _gla("The step size in the first of four stages (0.2; supervised 0.02).")]
 Decay = Annotated[float | None, _gla("The plasticity's factor from stage to stage (0.4).")]
 Noise = Annotated[float | None, _gla("Evaluation noise (2).")]
 Sigma = Annotated[float | None, typer.Option(help="For maxent: the standard deviation of the weights' prior (3).")]
@@ -116,8 +116,9 @@ def evaluate(
 
     corpus, inputs = _opened(context)
     held_out = test and _corpus(context, [test])
-    options = _learning(context) | {"acceptable": acceptable, "schemes": schemes or SCHEMES, "seeds": seeds}
-    _show(clauses.evaluate(corpus, held_out, **options), format, output, inputs)
+    options: dict[str, Any] = {"acceptable": acceptable, "schemes": schemes or SCHEMES, "seeds": seeds}
+    options |= _learning(context)
+    clauses.evaluate(corpus, held_out, **options).write_to(output, format, inputs)
 
 
 @commands.command("list")
@@ -145,7 +146,7 @@ def list_constraints(constraints: Constraints = None, output: Output = None, for
     """The constraints, their families and what each demands."""
     from wordorder.clauses.catalogue import listing, selected
 
-    _show(listing(selected(constraints or ())), format, output, filter(None, [constraints]))
+    listing(selected(constraints or ())).write_to(output, format, filter(None, [constraints]))
 
 
 @commands.command()
@@ -172,7 +173,7 @@ def tableau(
     found = [each for each in loaded.competitions(corpus, sentence, seed=seed) if head in (None, each.head)]
     if not found:
         raise InputError(f"sentence {sentence!r} has no such clause", "`wordorder clauses list` shows its clauses.")
-    _show(Report([table for each in found for table in each.tables(most)]), format, output, inputs)
+    Report([table for each in found for table in each.tables(most)]).write_to(output, format, inputs)
 
 
 @commands.command()
@@ -194,7 +195,7 @@ def readings(
     from wordorder import clauses
 
     loaded, (corpus, inputs) = clauses.load(grammar, constraints or ()), _opened(context)
-    _show(loaded.readings(corpus, sentence, case=case, seed=seed), format, output, inputs)
+    loaded.readings(corpus, sentence, case=case, seed=seed).write_to(output, format, inputs)
 
 
 @commands.command()

@@ -1,0 +1,169 @@
+import dataclasses
+
+import numpy as np
+import polars as pl
+import pytest
+from clauses.clause_trees import KUHN_18, all_orders, clause, strings, treebank
+
+import wordorder
+from wordorder import InputError, clauses
+from wordorder.clauses import learning
+from wordorder.clauses.evaluation import order_scores
+
+LANGUAGES = {
+    "verb second": ["SFAO", "SFAO", "AFSO", "SXAOV", "SXOV", "SFO", "CSAOF", "CSOVX", "CSOF"],
+    "verb medial": ["SAFO", "SXAVO", "SXVO", "SFO", "CSFO", "CSXVO"],
+    "verb last": ["SAOF", "SAOVX", "SOVX", "SOF", "SOFC", "SOVXC"],
+    "verb first": ["FSOA", "XSVOA", "XSVO", "FSO", "CFSO", "CXSVO", "CFSOA"],
+}
+UNSEEN = {"verb second": "CSAOVX", "verb medial": "CSXAVO", "verb last": "SAOVXC", "verb first": "CXSVOA"}
+
+
+@pytest.mark.parametrize("learner", ["gla", "maxent"])
+@pytest.mark.parametrize("language", LANGUAGES)
+def test_the_same_constraints_learn_each_type_of_language(tmp_path, language, learner):
+    corpus = treebank(tmp_path, *map(clause, LANGUAGES[language] * 5))
+    grammar = clauses.learn(corpus, learner=learner, steps=20_000)
+    ordered = grammar.order(treebank(tmp_path, *all_orders(UNSEEN[language])[::37]))
+    assert set(strings(ordered)) == set(strings(treebank(tmp_path, clause(UNSEEN[language]))))
+
+
+@pytest.mark.parametrize(
+    "options",
+    [{}, {"parsing": "rip"}, {"parsing": "sampled"}, {"scheme": "supervised"}, {"open_functions": True}],
+    ids=str,
+)
+@pytest.mark.parametrize("learner", ["gla", "maxent"])
+def test_every_learner_finds_the_german_verb_positions(instances, sample, learner, options):
+    scores = order_scores(clauses.learn(instances, learner=learner, steps=30_000, **options).applied(sample))
+    assert scores["verb second"].percent > 90 and scores["verb last"].percent > 90
+
+
+def test_the_schemes_fall_in_kuhns_order(sample):
+    result = clauses.evaluate(sample, seeds=1, steps=20_000)
+    exact = {scheme: result.mean(scheme, "exact") for scheme in result.runs}
+    assert max(exact["none"], exact["string"]) + 10 < min(exact["bidirectional"], exact["supervised"])
+
+
+def test_none_keeps_the_initial_ranking(instances):
+    assert set(clauses.learn(instances, scheme="none").ranking.values) == {100.0}
+
+
+@pytest.mark.parametrize("scheme", ["bidirectional", "string"])
+def test_only_the_supervised_scheme_sees_a_structure(instances, monkeypatch, scheme):
+    monkeypatch.delattr(learning, "standard_marks")
+    assert len(set(clauses.learn(instances, scheme=scheme, steps=500).ranking.values)) > 10
+    with pytest.raises(InputError, match="only the supervised"):
+        clauses.learn(instances, scheme=scheme, targets={})
+
+
+def test_the_standard_analysis(tmp_path):
+    assert clauses.list_clauses(treebank(tmp_path, KUHN_18), trees=True).frame["tree"].to_list() == [
+        "[CP [SUBJ 2] [C' [C 5] [VP [VP [V 6]] [COMP 11]]]]",
+        "[CP [C' [C 8] [VP [SUBJ 10] [VP [VP [V 11]] [V 12]]]]]",
+    ]
+
+
+def test_listed_trees_as_targets_teach_what_the_rule_does(instances, sample):
+    listed = clauses.list_clauses(sample, trees=True).frame.select("sent_id", "head", "tree").rows()
+    targets = {(sent_id, head): tree for sent_id, head, tree in listed}
+    by_rule, given = (clauses.learn(instances, scheme="supervised", steps=2_000, targets=t) for t in (None, targets))
+    assert given.ranking.values == by_rule.ranking.values
+
+
+def test_a_users_analysis_is_learned(tmp_path):
+    corpus, tree = treebank(tmp_path, clause("SFO"), clause("SF")), "[IP [SUBJ 1] [I' [I 2] [VP [OBJ 3]]]]"
+    grammar = clauses.learn(corpus, scheme="supervised", targets={("s1", 2): tree})
+    assert grammar.competitions(corpus)[0].winner.tree.bracketed(ids=True) == tree
+    assert grammar.coverage.left_out == {"no target given": 1}
+    with pytest.raises(InputError, match="no analysis"):
+        clauses.learn(corpus, scheme="supervised", targets={("s1", 2): "[IP [SUBJ 3] [I' [I 2] [VP [OBJ 1]]]]"})
+
+
+def test_learning_is_repeatable_and_seeded(instances):
+    first, again, other = (clauses.learn(instances, steps=2_000, seed=seed).ranking for seed in (1, 1, 2))
+    assert first == again and first.values != other.values
+    assert first.curve[-1].step == 2_000
+
+
+def test_a_users_constraint_decides(tmp_path):
+    @clauses.pair
+    def alphabetical(pair):
+        """Adverbs stand in alphabetical order."""
+        return pair.first.function == pair.second.function == "modifier" and pair.first.lemma > pair.second.lemma
+
+    def sentences(*pairs):
+        return treebank(tmp_path, *(f"go/VERB/0/root {a}/ADV/1/advmod {b}/ADV/1/advmod" for a, b in pairs))
+
+    grammar = clauses.learn(sentences("ab", "cd", "ef"), constraints=[alphabetical], steps=5_000)
+    assert strings(grammar.order(sentences("zy", "rs", "nm"))) == ["go y z", "go r s", "go m n"]
+    assert "Adverbs stand in alphabetical order." in grammar.to_text()
+
+
+def test_constraints_and_families_are_switched_off(instances):
+    names = clauses.learn(instances, scheme="none", without=["STAY", "alignment"]).ranking.constraints
+    assert "OB-HD" in names and not {"STAY", "HEAD-C-LEFT"} & set(names)
+    with pytest.raises(InputError, match="Did you mean 'STAY'"):
+        clauses.learn(instances, without=["stai"])
+
+
+def test_there_are_about_90_documented_constraints():
+    assert 85 <= len(clauses.CONSTRAINTS) <= 99
+    assert len({constraint.description for constraint in clauses.CONSTRAINTS.values()}) == len(clauses.CONSTRAINTS)
+
+
+@pytest.mark.parametrize(
+    ("function", "message"),
+    [(lambda tree: -1, "returned -1"), (lambda tree: 0.5, "returned 0.5"), (lambda tree: tree.unit.color, "'color'")],
+)
+def test_a_faulty_constraint_is_named(instances, function, message):
+    with pytest.raises(InputError, match=f"MINE.*{message}"):
+        clauses.learn(instances, constraints=[clauses.Constraint("MINE", "", "local", function)])
+
+
+@pytest.fixture
+def asked(monkeypatch):
+    """The names of the constraints that are evaluated from now on."""
+    from wordorder.clauses import marks
+
+    names, ask = set(), marks._ask
+    monkeypatch.setattr(marks, "_ask", lambda constraint, *rest: names.add(constraint.name) or ask(constraint, *rest))
+    return names
+
+
+def test_a_changed_constraint_is_the_only_thing_recomputed(instances, german, asked, monkeypatch):
+    monkeypatch.delattr("wordorder.clauses.marks._charts")
+    changed = dataclasses.replace(clauses.CONSTRAINTS["STAY"], function=lambda tree: tree.category == "C")
+    grammar = clauses.learn(instances, constraints=[changed], steps=1_000)
+    assert asked == {"STAY"} and grammar.ranking.constraints == german.ranking.constraints
+
+
+def test_a_cache_carries_that_from_run_to_run(sample, tmp_path, asked, monkeypatch):
+    plain = clauses.learn(sample, steps=1_000, cache=tmp_path)
+    other = clauses.learn(sample.take(np.arange(20)), steps=1_000, cache=tmp_path)
+    assert other.coverage.sentences == 20
+    asked.clear()
+    monkeypatch.delattr("wordorder.clauses.caching.extract")
+    assert clauses.learn(sample, steps=1_000, cache=tmp_path).stored == plain.stored
+    clauses.learn(sample, steps=1_000, cache=tmp_path, constraints=[clauses.local(lambda tree: tree.side == "left")])
+    assert asked == {"<LAMBDA>"}
+
+
+def held_out(shared, language, step=1):
+    trees = wordorder.read(shared / "treebanks" / language / "train.conllu")
+    index = np.arange(0, len(trees), step)
+    return clauses.learn(trees.take(np.delete(index, slice(None, None, 3)))).applied(trees.take(index[::3]))
+
+
+def test_german_verb_placement_in_held_out_clauses(shared):
+    scores = order_scores(held_out(shared, "de_gsd"))
+    assert scores["verb second"].percent >= 99 and scores["verb last"].percent >= 99
+
+
+@pytest.mark.parametrize(("language", "step", "object_follows"), [("en_ewt", 6, 1.0), ("ja_gsd", 1, 0.0)])
+def test_english_and_japanese_get_their_own_order(shared, language, step, object_follows):
+    applied = held_out(shared, language, step)
+    units = applied.clauses.units.with_columns(place=applied.places).filter(~pl.col("operator"), ~pl.col("clausal"))
+    beside = units.join(units.filter(kind="verb").select("clause", verb="place"), on="clause")
+    follows = dict(beside.group_by("function").agg((pl.col("place") > pl.col("verb")).mean()).rows())
+    assert follows["subject"] < 0.03 and follows["object"] == pytest.approx(object_follows, abs=0.03)
