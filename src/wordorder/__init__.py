@@ -6,46 +6,51 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 if TYPE_CHECKING:
-    from wordorder.api import Grammar, learn, load, sample
-    from wordorder.errors import InputError
-    from wordorder.treebank.corpus import Corpus
-    from wordorder.treebank.fetching import fetch
-    from wordorder.treebank.reading import convert, read, read_phrases
-    from wordorder.treebank.table import Treebank
+    from wordorder.api import Grammar as Grammar
+    from wordorder.api import learn as learn
+    from wordorder.api import load as load
+    from wordorder.api import sample as sample
+    from wordorder.auditing import audit as audit
+    from wordorder.errors import InputError as InputError
+    from wordorder.evaluation.experiments import evaluate as evaluate
+    from wordorder.evaluation.thesis import reproduce as reproduce
+    from wordorder.explorer import explore as explore
+    from wordorder.explorer import report as report
+    from wordorder.inquiry.differences import compare as compare
+    from wordorder.inquiry.hypotheses import query as query
+    from wordorder.treebank.corpus import Corpus as Corpus
+    from wordorder.treebank.fetching import fetch as fetch
+    from wordorder.treebank.reading import convert as convert
+    from wordorder.treebank.reading import read as read
+    from wordorder.treebank.reading import read_phrases as read_phrases
+    from wordorder.treebank.table import Treebank as Treebank
 
 # Names are imported on first use, so that the command line starts at once.
 _MODULES = {
     "api": ("Grammar", "learn", "load", "sample"),
+    "auditing": ("audit",),
     "errors": ("InputError",),
+    "evaluation.experiments": ("evaluate",),
+    "evaluation.thesis": ("reproduce",),
+    "explorer": ("explore", "report"),
+    "inquiry.differences": ("compare",),
+    "inquiry.hypotheses": ("query",),
     "treebank.corpus": ("Corpus",),
     "treebank.fetching": ("fetch",),
     "treebank.reading": ("convert", "read", "read_phrases"),
     "treebank.table": ("Treebank",),
 }
-
-__all__ = [
-    "Corpus",
-    "Grammar",
-    "InputError",
-    "Treebank",
-    "convert",
-    "fetch",
-    "learn",
-    "load",
-    "read",
-    "read_phrases",
-    "sample",
-]
+_MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
+_PACKAGES = ("clauses", "ot")
 
 
 def __getattr__(name: str) -> Any:
-    if name in ("ot", "clauses"):
+    if name in _PACKAGES:
         return import_module(f"{__name__}.{name}")
-    for module, names in _MODULES.items():
-        if name in names:
-            return getattr(import_module(f"{__name__}.{module}"), name)
+    if name in _MODULE_OF:
+        return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
     raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:
-    return [*__all__, "clauses", "ot"]
+    return [*_MODULE_OF, *_PACKAGES]

@@ -22,6 +22,7 @@ if TYPE_CHECKING:
     from wordorder.analysis.analyses import Analysis
     from wordorder.analysis.applying import Applier
     from wordorder.analysis.violations import Violations
+    from wordorder.figures.notebooks import Figures
     from wordorder.grammar.rules import Description, Rules, Side
     from wordorder.ordering import Judgements, OrderCount, Orders
     from wordorder.treebank.table import Treebank
@@ -63,6 +64,23 @@ class Grammar(Printable):
 
     def tables(self) -> Sequence[Table]:
         return self.show().tables()
+
+    def figures(self, number: int) -> Figures:
+        """A description's zones, fields, precedence table and order graph, as SVG figures."""
+        from wordorder.figures.notebooks import description_figures
+
+        return description_figures(self.stored, self.descriptions[number])
+
+    def _repr_html_(self) -> str:
+        from wordorder.figures.notebooks import grammar_html
+
+        return grammar_html(self.stored)
+
+    def export(self, format: Any = "xml", treebank: Any = None, **options: Any) -> str:
+        """The grammar in another tool's format. `wordorder.exports.export` lists the formats and options."""
+        from wordorder.exports import export
+
+        return export(self, format, treebank, **options)
 
     def check(self, treebank: Any) -> Violations:
         """Every violation of a rule."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import polars as pl
@@ -18,6 +18,9 @@ from wordorder.grammar.rules import ZONES
 from wordorder.grammar.statements import element_name
 from wordorder.tables import Printable, Table, counted
 from wordorder.treebank.table import spans
+
+if TYPE_CHECKING:
+    from wordorder.figures.notebooks import Figures
 
 
 @dataclass(frozen=True, repr=False)
@@ -109,6 +112,17 @@ class Analysis(Printable):
     def tables(self) -> Sequence[Table]:
         shown = self.frame.select("sent_id", "id", "form", "domain", "element", "field", "zone", "description")
         return [Table("Fields and zones", shown.columns, shown.rows())]
+
+    def figures(self, index: int) -> Figures:
+        """A sentence's dependency tree, climb tree and field tree, as SVG figures."""
+        from wordorder.figures.notebooks import sentence_figures
+
+        return sentence_figures(self, index)
+
+    def _repr_html_(self) -> str:
+        from wordorder.figures.notebooks import analysis_html
+
+        return analysis_html(self)
 
     def to_bytes(self, format: Literal["conllu", "brackets", "jsonl"]) -> bytes:
         """The analysis in one of the three formats below."""

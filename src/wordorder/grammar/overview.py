@@ -30,7 +30,7 @@ def overview(grammar: FieldGrammar, head: str | None = None, detail: bool = Fals
     """The whole grammar, or the descriptions whose label or title holds every word of `head`."""
     descriptions = [it for it in grammar.rules.descriptions if it.count or detail]
     if head:
-        descriptions = _chosen(grammar, head)
+        descriptions = chosen_descriptions(grammar, head)
         tables = [
             table for it in descriptions for table in (*_zone_view(grammar, it), *_described(grammar, it, detail))
         ]
@@ -58,7 +58,8 @@ def zone_members(grammar: FieldGrammar, description: Description) -> dict[Zone, 
     return {zone: members for zone, members in found.items() if members}
 
 
-def _chosen(grammar: FieldGrammar, head: str) -> list[Description]:
+def chosen_descriptions(grammar: FieldGrammar, head: str) -> list[Description]:
+    """The descriptions whose label or title holds every word of `head`."""
     scheme, words = (
         scheme_named(grammar.scheme),
         head.lower().replace(",", " ").replace("[", "").replace("]", "").split(),
@@ -122,7 +123,7 @@ def _by_class(description: Description, detail: bool) -> tuple[tuple[str, ...], 
     frequent = sorted(others, key=lambda it: -sum(it.counts))
     shown = frequent if detail else [it for it in frequent[: ROWS_ON_A_SCREEN - 1] if any(it.counts)]
     rows: list[tuple[Cell, ...]] = []
-    for element in sorted([anchor, *shown], key=_usual_place):
+    for element in sorted([anchor, *shown], key=usual_place):
         taken = {field for span in (element.before, element.after) if span for field in range(span[0], span[1] + 1)}
         marks = (
             "■" if field in taken else "|" if field == description.anchor_field else "·"
@@ -163,7 +164,8 @@ def _by_field(description: Description, detail: bool) -> tuple[tuple[str, ...], 
     return ("field", "holds", "example", "classes"), rows, notes
 
 
-def _usual_place(element: Element) -> float:
+def usual_place(element: Element) -> float:
+    """A key that sorts elements from left to right, by the side that each mostly stands on."""
     spans = [
         (span, count + 0.01)
         for span, count in zip((element.before, element.after), element.counts, strict=True)

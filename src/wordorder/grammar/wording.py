@@ -14,7 +14,7 @@ MOST_SENTENCES = 12
 LEAST_CASES = 10
 
 _CLASSICAL_ZONES = {"prefield": "Vorfeld", "middle field": "Mittelfeld", "postfield": "Nachfeld"}
-_CATEGORIES = {"clause": "clauses", "verb": "non-finite verb phrases", "nominal": "noun phrases"}
+_CATEGORIES = {"clause": "clauses", "verb": "verb phrases", "nominal": "noun phrases"}
 _VERBS = ("precede", "follow")
 _PHRASES = {
     ("finite", "auxiliary"): "with a finite auxiliary",
@@ -83,13 +83,15 @@ def _qualities(features: WordClass, scheme: Scheme) -> str:
             phrases.append(_PHRASES[name, value])
         elif name.startswith("with.") and value:
             phrases.append(f"{'with' if value == 'yes' else 'without'} {scheme.plain_name(name.removeprefix('with.'))}")
+        elif f"{name}={value}" in scheme.names:
+            phrases.append(f"({scheme.names[f'{name}={value}']})")
         elif name in ("base", "rel") and value:
             phrases.append(f"used as {scheme.plain_name(value)}")
         elif name == "pos" and value in scheme.names:
             phrases.append(f"headed by {'an' if scheme.names[value][0] in 'aeiou' else 'a'} {scheme.names[value]}")
         else:
             phrases.append(f"with {label({name: values}, 3)[1:-1]}")
-    return ", ".join(phrases)
+    return ", ".join(phrases).replace(", (", " (")
 
 
 def _share(sides: Sequence[int], side: int) -> str:

@@ -97,7 +97,7 @@ def climbers(climbs: Climbs, strictness: float) -> tuple[Climber, ...]:
         (through.sum(axis) + MARGIN_CASES * overall) / (under.sum(axis) + MARGIN_CASES) for axis in (1, 0)
     )
     rate = (through + PRIOR_CASES * np.outer(leaving, letting_go) / overall) / (under + PRIOR_CASES)
-    attested = np.outer(through.any(axis=1), through.any(axis=0)) | (not strictness)
+    attested = (under > 0) | through.any(axis=0) | (not strictness)
     may_pass = attested & (rate >= LEAST_RATE * strictness)
     landing = (to + 3 * to.sum(axis=0) / max(1, to.sum())) / (to.sum(axis=1, keepdims=True) + 3)
     may_land = landing >= LEAST_LANDING * min(strictness, 5)

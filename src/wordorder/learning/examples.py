@@ -32,9 +32,11 @@ def with_examples(matching: Matching) -> tuple[Description, ...]:
     votes[:, :, 0] = 0
     usual: list[list[Zone]] = np.array(["", *ZONES])[votes.argmax(axis=2)].tolist()
 
+    space = "" if applied.features["misc.SpaceAfter"].where("No").mean() > 0.5 else " "
+
     def phrase(member: int) -> str:
         own = forms[int(first[member]) : int(last[member]) + 1].to_list()
-        return " ".join(own if len(own) <= LONGEST_PHRASE else [*own[:3], "…", *own[-2:]])
+        return space.join(own if len(own) <= LONGEST_PHRASE else [*own[:3], "…", *own[-2:]])
 
     described = []
     for number, description in enumerate(applied.rules.descriptions):

@@ -19,9 +19,9 @@ from wordorder.learning.likelihoods import Cells, lineages, log_odds
 from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE, Tally
 
 PRICE = 0.8  # of refusing a real sentence, in disturbed ones, at strictness 1
-LEAST_EXPOSURE = 0.025
 MOST_EXPOSURE = 0.12  # so that at strictness 1 no rule is expected to fail more than about one time in eight
 PREFIELD_EXPOSURE = 0.25  # a second member before a verb in second position is refused anyway
+PLAIN_CASES, PLAIN_EXPOSURE = 4, 0.03  # an order without exceptions is worth telling even if it is seldom disturbed
 USUAL_CASES = 3.0  # a pair's exposure starts from this many cases of the description's average
 UNSEEN_CASES = 0.5
 
@@ -74,9 +74,9 @@ def _worths(description: Description, likelihood: Floats, table: Longs, tally: T
     sides = np.column_stack([fronting * after - price * (1 - after), rate * (1 - after) - price * after])
     on_side = np.array([cases * (1 - after), cases * after])
     by_chance = np.minimum(on_side[:, :, None] * on_side[:, None, :] / (tally.count.sum() + 1), 1)
-    per_case = np.maximum(_exposure_per_case(exposed[sided], met[sided]), LEAST_EXPOSURE) * likelihood[
-        sided
-    ] - price * (1 - likelihood[sided])
+    exceptionless = (table[sided] == met[sided]) & (met[sided] >= PLAIN_CASES)
+    rate = np.maximum(_exposure_per_case(exposed[sided], met[sided]), PLAIN_EXPOSURE * exceptionless)
+    per_case = rate * likelihood[sided] - price * (1 - likelihood[sided])
     return Worths(sides * cases[:, None], per_case * (met[sided] + UNSEEN_CASES * by_chance))
 
 
