@@ -16,8 +16,8 @@ def zones_of(grammar, sentence):
 
 def test_the_bracket_appears_although_the_auxiliary_is_a_dependent(sample_rules):
     sentence = (
-        f"aber/CCONJ/cc/6 gestern/ADV/advmod/6 hat/AUX/aux/6/{FIN} Anna/PROPN/nsubj/6 uns/PRON/obl:arg/6 gesagt/VERB/root/0 "
-        f",/PUNCT/punct/10 dass/SCONJ/mark/10 es/PRON/nsubj/10 regnet/VERB/ccomp/6/{FIN}"
+        f"aber/CCONJ/cc/6 gestern/ADV/advmod/6 hat/AUX/aux/6/{FIN} Anna/PROPN/nsubj/6 uns/PRON/obl:arg/6 "
+        f"gesagt/VERB/root/0 ,/PUNCT/punct/10 dass/SCONJ/mark/10 es/PRON/nsubj/10 regnet/VERB/ccomp/6/{FIN}"
     )
     assert zones_of(sample_rules, sentence) == [
         ("conjunction", "aber"),

@@ -33,8 +33,8 @@ class Analysis(Printable):
     def frame(self) -> pl.DataFrame:
         """A row per word, punctuation included, which has nulls.
 
-        `domain` is the id of the head in whose domain the word stands, after climbing `distance` nodes; `element`, `field`
-        and `zone` are its place there, and `in_order` is false where it breaks a rule of side or order. A word that
+        `domain` is the id of the head in whose domain the word stands, after climbing `distance` nodes. `element`,
+        `field` and `zone` are its place there; `in_order` is false where it breaks a rule of side or order. A word that
         heads a domain has a `description`, in which it stands in `own_field` and `own_zone`.
         """
         matching = self.matching
@@ -71,7 +71,7 @@ class Analysis(Printable):
 
     @cached_property
     def zones(self) -> pl.DataFrame:
-        """A row per zone of each clause: `sentence`, the clause's `head`, the `zone` and its `words`, without punctuation."""
+        """A row per zone of each clause: `sentence`, the clause's `head`, the `zone`, and its `words`."""
         matching, zone = self.matching, self._zones
         trees, domain = matching.applied.features.trees, matching.of_member
         ids = trees.words["id"]

@@ -27,9 +27,9 @@ _DETAILS = ("kind", "words", "forms", "rule", "obeyed", "broken")
 class Violations(Printable):
     """The violations in a treebank. It is true if there are any.
 
-    `table` has a row per violation: `sentence` (its index), `sent_id`, `file`, `line`, `text`, the domain's `head` (a word
-    id), `head_form` and `description`, then `kind` (side, order, cardinality or barrier), the `words` and their `forms`,
-    the `rule`, and how often the training corpus `obeyed` it and had it `broken`.
+    `table` has a row per violation: `sentence` (its index), `sent_id`, `file`, `line`, `text`, the domain's `head`
+    (a word id), `head_form` and `description`, then `kind` (side, order, cardinality or barrier), the `words` and
+    their `forms`, the `rule`, and how often the training corpus `obeyed` it and had it `broken`.
     """
 
     table: pl.DataFrame
@@ -97,7 +97,8 @@ class Violations(Printable):
 
 def summary(sentences: int, refused: int) -> str:
     """The outcome of a check in a line."""
-    return f"{counted(sentences, 'sentence')} checked, {refused:,} with violations ({1 - refused / sentences:.1%} accepted)."
+    accepted = 1 - refused / sentences
+    return f"{counted(sentences, 'sentence')} checked, {refused:,} with violations ({accepted:.1%} accepted)."
 
 
 def violations(matching: Matching) -> Violations:

@@ -81,7 +81,8 @@ def _summary(grammar: FieldGrammar) -> Table:
 
 
 def _heading(grammar: FieldGrammar, description: Description) -> str:
-    return f"{title(description, scheme_named(grammar.scheme))} {description.label}: {counted(description.count, 'domain')}"
+    name = title(description, scheme_named(grammar.scheme))
+    return f"{name} {description.label}: {counted(description.count, 'domain')}"
 
 
 def _zone_view(grammar: FieldGrammar, description: Description) -> Iterator[Table]:
@@ -134,7 +135,8 @@ def _by_class(description: Description, detail: bool) -> tuple[tuple[str, ...], 
         rows.append((name, "".join(marks), *counts, element.example))
     rest = frequent[len(shown) :]
     left_out = [
-        f"{counted(len(rest), 'rarer class', 'rarer classes')}, with {counted(sum(sum(it.counts) for it in rest), 'member')}."
+        f"{counted(len(rest), 'rarer class', 'rarer classes')}, "
+        f"with {counted(sum(sum(it.counts) for it in rest), 'member')}."
     ]
     return ("class", "fields", "before", "after", "example"), rows, left_out if rest else []
 
@@ -202,7 +204,8 @@ def _example(description: Description) -> list[str]:
 
 def _climbing(rules: Rules, detail: bool) -> Iterator[Table]:
     notes = [
-        f"{', '.join(it.relations)} always climb out of {label(it.out_of)}: {it.broken:,} of {it.phrases:,} such phrases are discontinuous."
+        f"{', '.join(it.relations)} always climb out of {label(it.out_of)}: "
+        f"{it.broken:,} of {it.phrases:,} such phrases are discontinuous."
         for it in rules.forced
     ]
     climbers = sorted(rules.climbers or (), key=lambda it: -it.climbed)

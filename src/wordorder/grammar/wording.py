@@ -56,7 +56,8 @@ def plain_sentences(grammar: FieldGrammar) -> list[str]:
     for tendency in sorted(named, key=lambda it: it.governor != "verb"):
         sides = [sum(counts) for counts in zip(*tendency.sides.values(), strict=True)]
         usual = int(sides[1] > sides[0])
-        text = f"The {scheme.plain_name(tendency.relation)} {_VERBS[usual]}s the {tendency.governor}, {_share(sides, usual)}"
+        text = f"The {scheme.plain_name(tendency.relation)} {_VERBS[usual]}s the {tendency.governor}, "
+        text += _share(sides, usual)
         for kind, own in tendency.sides.items():
             if own[1 - usual] >= max(LEAST_CASES, 1.5 * own[usual]):
                 text += f"; {kind} {_VERBS[1 - usual]} it, {_share(own, 1 - usual)}"

@@ -26,7 +26,7 @@ TERMS = [
     (ANY, False, START, START, 0.8),
     (ANY, False, SUBCLASS, ANY, 0.3),
     (ANY, False, SUBCLASS, START, 0.3),
-    (ANY, False, SUBCLASS, SUBCLASS, 1.0),
+    (ANY, False, SUBCLASS, SUBCLASS, 0.8),
     (ANY, True, START, ANY, 0.8),
     (ANY, True, START, START, 0.8),
     (ANY, True, SUBCLASS, START, 0.8),

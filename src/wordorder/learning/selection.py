@@ -18,10 +18,10 @@ from wordorder.kernels import Floats, Longs
 from wordorder.learning.likelihoods import Cells, lineages, log_odds
 from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE, Tally
 
-PRICE = 0.8  # of refusing a real sentence, in disturbed ones, at strictness 1
+PRICE = 0.9  # of refusing a real sentence, in disturbed ones, at strictness 1
 MOST_EXPOSURE = 0.12  # so that at strictness 1 no rule is expected to fail more than about one time in eight
 PREFIELD_EXPOSURE = 0.25  # a second member before a verb in second position is refused anyway
-PLAIN_CASES, PLAIN_EXPOSURE = 4, 0.03  # an order without exceptions is worth telling even if it is seldom disturbed
+PLAIN_CASES, PLAIN_EXPOSURE = 8, 0.03  # an order without exceptions is worth telling even if it is seldom disturbed
 USUAL_CASES = 3.0  # a pair's exposure starts from this many cases of the description's average
 UNSEEN_CASES = 0.5
 
