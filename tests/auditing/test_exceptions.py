@@ -47,6 +47,11 @@ def test_a_sent_id_typed_by_hand_is_enough(found, file, line):
     assert set(found.without(read_exceptions(file)).frame["sent_id"]) == {"relation", "head"}
 
 
+def test_the_header_says_where_the_sent_id_is(file):
+    file.write_text("note;Sent_ID\nverse, I think;sa\u0308tze 1\n;s2\ns3\n", "utf-8")
+    assert read_exceptions(file).sent_ids == {"sätze 1": 2, "s2": 3, "s3": 4}
+
+
 def test_a_line_commented_out_or_idle_silences_nothing(found, file, caplog):
     file.write_text(f"# order\t{found.frame['tree'][0]}\norder of words\n")
     assert len(found.without(read_exceptions(file))) == 3

@@ -58,11 +58,12 @@ class Audit(Printable):
 
     def without(self, known: Exceptions) -> Audit:
         """The entries that are not acknowledged. A note names the lines that acknowledge none."""
-        used = {*self.table["tree"], *self.table["sent_id"]}
+        sent_ids = self.table["sent_id"].str.normalize("NFC")
+        used = {*self.table["tree"], *sent_ids}
         if idle := sorted(line for name, line in (known.trees | known.sent_ids).items() if name not in used):
             lines = ", ".join(map(str, idle[:_IDLE_LINES_NAMED])) + ", ..." * (len(idle) > _IDLE_LINES_NAMED)
             note(f"{known.file}: no entry matches {counted(len(idle), 'line')} ({lines}).")
-        is_known = pl.col("tree").is_in(list(known.trees)) | pl.col("sent_id").is_in(list(known.sent_ids))
+        is_known = pl.col("tree").is_in(list(known.trees)) | sent_ids.is_in(list(known.sent_ids))
         rest = replace(self, table=self.table.filter(~is_known).with_columns(pl.col("rank").rank("dense")))
         return replace(rest, acknowledged=self.acknowledged + len(self) - len(rest))
 

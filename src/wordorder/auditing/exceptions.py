@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import csv
 import re
+import unicodedata
 from collections.abc import Iterable, Sequence
 from pathlib import Path
 from typing import NamedTuple
@@ -15,9 +17,11 @@ from wordorder.tables import delimited
 from wordorder.text import read_text
 
 HEADER = ("sent_id", "tree", "note")
+LONGEST_LINE = 10_000
 
 _FINGERPRINT = re.compile(rf"(?<![\w-]){PREFIX}[0-9a-z]{{8,}}(?![\w-])", re.IGNORECASE)
-_FIRST_CELL = re.compile(r'"((?:[^"]|"")*)"|(.*?)(?:[\t,;]|\s\s|\s#|$)')
+_HEADER = re.compile(r'(?:^|[\t;,])[ "]*sent_id[ "]*(?:[\t;,]|$)', re.IGNORECASE)
+_FIRST_CELL = re.compile(r'\s*(?:"([^"]*)"|(.*?)(?:[\t,;]|\s\s|\s#|$))')
 _SENT_ID = re.compile(r"^#?\s*sent_id\s*=\s*")
 _WORD_LINE = re.compile(r"\d+(\t[^\t]+){9}")
 
@@ -32,18 +36,20 @@ class Exceptions(NamedTuple):
 
 def read_exceptions(path: PathLike) -> Exceptions:
     """Read the file, whatever separates its columns and in whichever sequence they stand."""
-    known = Exceptions(str(path), {}, {})
+    known, header = Exceptions(str(path), {}, {}), ""
     for number, line in enumerate(read_text(path).split("\n"), 1):
-        if _WORD_LINE.fullmatch(line) or line.startswith(("<?xml", "{")):
+        if _WORD_LINE.fullmatch(line) or line.startswith(("<?xml", "{")) or len(line) > LONGEST_LINE:
             remedy = "Give a file with a sent_id to a line, or one that `audit --acknowledge` wrote."
             raise InputError("this is no list of exceptions", remedy, path, number)
-        name = _first_cell(_SENT_ID.sub("", line.strip()))
-        if name.startswith("#"):
+        line = _SENT_ID.sub("", line)
+        if line.lstrip(' "').startswith("#"):
             continue
         if tree := _FINGERPRINT.search(line):
             known.trees[tree[0].lower()] = number
-        elif name and name.lower() not in HEADER:
-            known.sent_ids[name] = number
+        elif not header and _HEADER.search(line):
+            header = line.lower()
+        elif name := _sent_id(line, header):
+            known.sent_ids[unicodedata.normalize("NFC", name)] = number
     return known
 
 
@@ -51,8 +57,7 @@ def add_exceptions(path: PathLike, entries: Iterable[tuple[str, str, str]], inpu
     """Add a line for each sent_id, fingerprint and note that the file lacks. What it holds already is kept."""
     exists = Path(path).is_file()
     known, text = (read_exceptions(path).trees, read_text(path)) if exists else ({}, "")
-    lines = text.splitlines()
-    delimiter = next((mark for mark in "\t;," if any(mark in line for line in lines if _is_header(line))), "\t")
+    delimiter = _delimiter(next(filter(_HEADER.search, text.split("\n")), ""))
     # A leading # would turn the line into a comment.
     new = {tree: (markup.terminal(name).lstrip("# "), tree, markup.terminal(why)) for name, tree, why in entries}
     rows = [row for tree, row in new.items() if tree not in known]
@@ -61,11 +66,14 @@ def add_exceptions(path: PathLike, entries: Iterable[tuple[str, str, str]], inpu
         write_text(path, opening + delimited(rows, delimiter), inputs)
 
 
-def _is_header(line: str) -> bool:
-    return _first_cell(line.strip()).lower() in HEADER
+def _delimiter(header: str) -> str:
+    return next((mark for mark in "\t;," if mark in header), "\t")
 
 
-def _first_cell(line: str) -> str:
-    found = _FIRST_CELL.match(line)
-    assert found
-    return (found[2] if found[1] is None else found[1].replace('""', '"')).strip()
+def _sent_id(line: str, header: str) -> str:
+    """The cell under `sent_id` if the line has the header's columns, and otherwise its first."""
+    names, cells = (next(csv.reader([it], delimiter=_delimiter(header)), []) for it in (header, line))
+    row = {name.strip(): cell.strip() for name, cell in zip(names, cells, strict=False)}
+    if len(cells) == len(names) > 1 and "sent_id" in row:
+        return row["sent_id"]
+    return "".join(_FIRST_CELL.findall(line)[0]).strip()

@@ -25,6 +25,7 @@ LEAST_DOUBT = -0.75
 RULE_WEIGHT = 0.2
 USAGE_WEIGHT = 0.35
 LEAST_SUPPORT = 3  # the corpus contradicts a sentence only with this many cases for a rule to each one against
+PINNED_BITS = 10
 MOST_MENDS = 16
 
 MEND = ("mend_word", "mend_head", "mend_relation")
@@ -135,7 +136,7 @@ def _with_mends(
     )
     best = clean.sort(-pl.col("evidence"), "mend").unique(same, keep="first").select(*same, *MEND, "evidence")
     found = violated.filter(_is_supported | _is_pinned).join(best, same, "left", maintain_order="left")
-    alone = LEAST_DOUBT + RULE_WEIGHT * _strength
+    alone = LEAST_DOUBT + pl.when(_is_pinned).then(PINNED_BITS * math.log(2)).otherwise(RULE_WEIGHT * _strength)
     return found.with_columns(evidence=pl.max_horizontal("evidence", alone)).select(_FINDING)
 
 

@@ -29,7 +29,7 @@ def export(
     holds. A TDG grammar has the `cardinalities` that `check` enforces, or also those observed in each field.
     """
     from wordorder.exports import tabular
-    from wordorder.grammar.overview import _chosen as chosen_descriptions
+    from wordorder.grammar.overview import chosen_descriptions
 
     _refuse_unknown(format=(format, Format), table=(table, TableName), cardinalities=(cardinalities, Cardinalities))
     for name, value, formats in (
