@@ -126,9 +126,11 @@ def _attached(test: Test) -> Callable[[LocalTree], bool]:
 
 
 def _alignment() -> Iterator[Entry]:
-    for category in "CIV":
-        yield from _aligned(f"HEAD-{category}", f"The head of {category}P", _in(category, "head"))
+    yield from _aligned(
+        "HEAD-V", "A verb or marker in V", lambda t: _in("V", "head")(t) and t.unit.kind != "complementiser"
+    )
     for category in "CI":
+        yield from _aligned(f"HEAD-{category}", f"The head of {category}P", _in(category, "head"))
         yield from _aligned(f"SPEC-{category}", f"The specifier of {category}P", _in(category, "specifier"))
     for name, what, test in (
         ("ARG", "an argument that is no clause", _argument),

@@ -17,8 +17,8 @@ import numpy as np
 from numba.extending import register_jitable
 from numpy.typing import NDArray
 
-from wordorder.kernels import Function
 from wordorder.clauses.xbar import GAPS, RULES, SIDES, SLOTS, Gap, Node, Rule, Slot, Sort, fits
+from wordorder.kernels import Function
 
 MAX_UNITS = 12  # states must be numbered in 16 bits
 NODES = len(Node)

@@ -239,7 +239,9 @@ def _cues(parts: Segmentation, features: Features, units: pl.DataFrame) -> dict[
     is_core = units["function"].is_in(CORE).to_numpy()
     spellings = zip(forms.strings().gather(heads[is_core]), units.filter(is_core)["lemma"], strict=True)
     endings = [_ending(form, lemma) for form, lemma in spellings]
-    ending = pl.repeat("", units.height, eager=True).scatter(np.flatnonzero(is_core), pl.Series(endings, dtype=pl.String))
+    ending = pl.repeat("", units.height, eager=True).scatter(
+        np.flatnonzero(is_core), pl.Series(endings, dtype=pl.String)
+    )
     ending = forms.strings().gather(heads).zip_with(units["pronoun"], ending)
     return {
         "adposition": features["adposition"].strings().gather(heads),

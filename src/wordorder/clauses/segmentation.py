@@ -87,7 +87,9 @@ class Segmentation:
     def _continues(self) -> Flags:
         """Where auxiliaries are heads: the verbs that they govern, unless these have a complementiser of their own."""
         introduced = self.trees.has_dependent(self.trees.has_role("complementiser") & ~self.meets("marker"))
-        return np.asarray(self.meets("governed_verb") & padded(self.meets("governing_verb"), False)[self.parent] & ~introduced)
+        return np.asarray(
+            self.meets("governed_verb") & padded(self.meets("governing_verb"), False)[self.parent] & ~introduced
+        )
 
     @cached_property
     def _is_top(self) -> Flags:

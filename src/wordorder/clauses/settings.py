@@ -25,7 +25,7 @@ class Settings:
     comprehension: bool = True
     seed: int = 0
     parsing: Parsing = "eip"
-    samples: int = 2
+    samples: int = 5
     rule: str = "symmetric"
     steps: int = 100_000
     plasticity: float | None = None

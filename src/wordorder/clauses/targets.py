@@ -75,8 +75,11 @@ def given_marks(clauses: Clauses, forest: Forest, chosen: Longs, targets: Target
         unpacker, target = Unpacker(clauses, forest, clause, scratch), targets[keys[clause]]
         path = _path_of(unpacker, target.tree)
         if path is None:
-            cause = "the tree for word {1} of sentence {0} is no analysis of that clause".format(*keys[clause])
-            raise InputError(cause, f"It needs all units, in the corpus's order. {_AS_LISTED}", *target[1:])
+            sent_id, head = keys[clause]
+            cause = f"the tree for word {head} of sentence {sent_id} is no analysis of that clause"
+            raise InputError(
+                cause, f"It needs all units, in the corpus's order. {_AS_LISTED}", target.file, target.line
+            )
         marks.append(unpacker.marks(path))
     return np.array(marks)
 

@@ -34,7 +34,7 @@ Comprehension = Annotated[bool, typer.Option(help="Also learn from misunderstand
 Parsing = Annotated[
     Literal["eip", "rip", "sampled"] | None, _gla("How a target is found (eip); Kuhn's are the others.")
 ]
-Samples = Annotated[int | None, _gla("Rankings drawn by eip and sampled (2).")]
+Samples = Annotated[int | None, _gla("Rankings drawn by eip and sampled (5).")]
 Rule = Annotated[str | None, _gla("symmetric (default), magri, or another rule of `wordorder ot`.")]
 Steps = Annotated[int | None, _gla("Clauses to learn from (100,000).")]
 Plasticity = Annotated[float | None, _gla("The step size in the first of four stages (0.2; supervised 0.02).")]
