@@ -170,7 +170,7 @@ def _ignored_head_rules(scores: Scores) -> Table:
     rows: list[Row] = [
         {"head class": it.label, "rules": found, "ignored %": 100 * ignored / found}
         for it in scores.run.grammar.descriptions
-        for found, ignored in [getattr(it, "decision_rules", (0, 0))]
+        for found, ignored in [it.decision_rules]
         if found
     ]
     note = "Decision rules of full-d2, and those that it ignored because they speak of the head."

@@ -118,6 +118,8 @@ def compare(a: Any, b: Any, *, by: str | Sequence[str] = (), top: int | None = 2
     `by` names features that tell the dependents of two treebanks apart beyond their relation, or as `head.X` the heads.
     `top` differences are shown with examples; None shows all.
     """
+    if top and top < 0:
+        raise InputError("the number of differences to show is negative", "Ask for 1 or more, or None for all.")
     sides = grammar_or_corpus(a), grammar_or_corpus(b)
     _refuse_different_schemes(sides)
     names = [name.strip() for text in ([by] if isinstance(by, str) else by) for name in text.split(",")]

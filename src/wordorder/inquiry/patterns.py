@@ -116,4 +116,5 @@ def _hint(value: str, attested: set[str]) -> str:
     by_lower_case = {known.lower(): known for known in sorted(attested)}
     if close := get_close_matches(value.lower(), by_lower_case):
         return f"Did you mean {' or '.join(by_lower_case[it] for it in close)}?"
-    return f"The corpus has {', '.join(sorted(attested)[:_LISTED])}{', ...' if len(attested) > _LISTED else '.'}"
+    listed = ", ".join(sorted(attested)[:_LISTED])
+    return f"Punctuation aside, the corpus has {listed}{', ...' if len(attested) > _LISTED else '.'}"
