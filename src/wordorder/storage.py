@@ -83,4 +83,4 @@ def _laid_out(value: Any, indent: bytes) -> bytes:
 
 
 def _is_row_of_numbers(value: Any) -> bool:
-    return not isinstance(value, dict) and all(isinstance(item, int | float) for item in value)
+    return not isinstance(value, dict) and set(map(type, value)) <= {int, float}

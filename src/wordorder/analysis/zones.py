@@ -10,7 +10,7 @@ import numpy as np
 
 from wordorder.analysis.matching import Matching
 from wordorder.domains.classify import AS_HEAD, matches
-from wordorder.grammar.rules import ZONES
+from wordorder.grammar.rules import ZONES, Rules
 from wordorder.kernels import Flags, Ints, Longs
 from wordorder.treebank.features import Features
 
@@ -45,8 +45,12 @@ def has_zones(features: Features) -> Flags:
     return features.is_clause | (features["category"].where("verb") & apart)
 
 
-def zones(matching: Matching) -> Ints:
-    """For each member, its zone in its domain, or `NO_ZONE`. A clause that is merely set beside another has none."""
+def zones(matching: Matching, rules: Rules | None = None) -> Ints:
+    """For each member, its zone in its domain, or `NO_ZONE`. A clause that is merely set beside another has none.
+
+    `rules` may stand in for those of the matching, if they differ only in what they say of zones.
+    """
+    rules = rules or matching.applied.rules
     applied, domains = matching.applied, matching.domains
     features, trees, nodes, of_member = applied.features, applied.features.trees, domains.nodes, matching.of_member
     if not len(nodes):
@@ -70,7 +74,7 @@ def zones(matching: Matching) -> Ints:
     coordinator = dependent & (trees.has_role("coordinator") & (trees.weight <= 2))[nodes]
     introducer = dependent & ~verbal & (trees.has_role("complementiser") | features.is_wh)[nodes]
     trailing = np.zeros(len(trees), np.bool_)
-    for word_class in applied.rules.postfield:
+    for word_class in rules.postfield:
         trailing |= matches(features, word_class)
     opening = first(~(beside | coordinator), starts, anchor)
     closing = after_last(~beside, anchor + 1, ends)
@@ -95,7 +99,7 @@ def zones(matching: Matching) -> Ints:
         first(~verbal, anchor, closing),
     )
 
-    bracket = np.array([description.bracket for description in applied.rules.descriptions])[matching.description]
+    bracket = np.array([description.bracket for description in rules.descriptions])[matching.description]
     borders = np.where(bracket == "left", verb_early, verb_late)
     zone = (index >= borders[:, of_member]).sum(axis=0).astype(np.int32)
     outside = (beside & (index < opening[of_member])) | (index >= closing[of_member])

@@ -2,7 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections import defaultdict
+from collections.abc import Iterator, Sequence
+from functools import cache, reduce
+from itertools import starmap
+from operator import and_, or_
 from typing import NamedTuple
 
 import numpy as np
@@ -138,13 +142,23 @@ def _places(word_class: WordClass) -> int:
 
 def _finer_classes(classes: Sequence[WordClass]) -> list[list[int]]:
     """For each class, those that it properly subsumes."""
-    count = len(classes)
-    covers = np.ones((count, count), np.bool_)
-    for name in {name for word_class in classes for name in word_class}:
-        having = [index for index, word_class in enumerate(classes) if name in word_class]
-        sets: dict[frozenset[str], int] = {}
-        codes = [sets.setdefault(frozenset(classes[index][name]), len(sets)) for index in having]
-        within = np.zeros((len(having), count), np.bool_)
-        within[:, having] = np.array([[inner <= outer for inner in sets] for outer in sets])[codes][:, codes]
-        covers[having] &= within
-    return [np.flatnonzero(row).tolist() for row in covers & ~covers.T]
+    having: dict[str, int] = defaultdict(int)  # sets of classes, as bits
+    admitting: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+    for index, word_class in enumerate(classes):
+        for name, values in word_class.items():
+            having[name] |= 1 << index
+            for value in values:
+                admitting[name][value] |= 1 << index
+
+    @cache
+    def within(name: str, values: tuple[str, ...]) -> int:
+        return having[name] & ~reduce(or_, (own for value, own in admitting[name].items() if value not in values), 0)
+
+    covers = [reduce(and_, starmap(within, it.items()), (1 << len(classes)) - 1) for it in classes]
+    return [[other for other in _bits(own) if not covers[other] >> index & 1] for index, own in enumerate(covers)]
+
+
+def _bits(number: int) -> Iterator[int]:
+    while number:
+        yield (number & -number).bit_length() - 1
+        number &= number - 1

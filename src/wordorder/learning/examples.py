@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from wordorder.analysis.matching import Matching
 from wordorder.analysis.zones import zones
-from wordorder.grammar.rules import ZONES, Description, Zone
+from wordorder.grammar.rules import ZONES, Rules, Zone
 from wordorder.kernels import Ints, Longs
 
 IDEAL_MEMBERS = 4
@@ -15,8 +15,8 @@ IDEAL_WORDS = 3
 LONGEST_PHRASE = 6
 
 
-def with_examples(matching: Matching) -> tuple[Description, ...]:
-    """The descriptions that the sample was matched with, each with a short, regular example."""
+def with_examples(matching: Matching, rules: Rules) -> Rules:
+    """The rules, with a short, regular example for each description and element."""
     applied, domains = matching.applied, matching.domains
     trees, rows = applied.features.trees, len(applied.tables.spans)
     first, last = matching.reach
@@ -28,7 +28,7 @@ def with_examples(matching: Matching) -> tuple[Description, ...]:
     )
     member_of = _best(matching.row, 100 * matching.violated[matching.of_member] + np.maximum(length, IDEAL_WORDS))
     votes = np.zeros((rows, 2, len(ZONES) + 1), np.int64)
-    np.add.at(votes, (matching.row, matching.side, zones(matching) + 1), 1)
+    np.add.at(votes, (matching.row, matching.side, zones(matching, rules) + 1), 1)
     votes[:, :, 0] = 0
     usual: list[list[Zone]] = np.array(["", *ZONES])[votes.argmax(axis=2)].tolist()
 
@@ -39,7 +39,7 @@ def with_examples(matching: Matching) -> tuple[Description, ...]:
         return space.join(own if len(own) <= LONGEST_PHRASE else [*own[:3], "…", *own[-2:]])
 
     described = []
-    for number, description in enumerate(applied.rules.descriptions):
+    for number, description in enumerate(rules.descriptions):
         elements = tuple(
             replace(
                 element,
@@ -55,7 +55,7 @@ def with_examples(matching: Matching) -> tuple[Description, ...]:
                 description, example=example, example_id=names[int(trees.sentence[domains.heads[domain]])]
             )
         described.append(description)
-    return tuple(described)
+    return replace(rules, descriptions=tuple(described))
 
 
 def _best(group: Ints, cost: Longs) -> dict[int, int]:

@@ -57,8 +57,8 @@ def learn_rules(
     if settings.barriers or pins.barrier:
         learned = climbers(counts.climbs, settings.strictness if settings.barriers else 0)
         rules = replace(rules, climbers=with_pinned_barriers(learned, pins.barrier))
-    rules = with_brackets(matched(rules, features, settings))
-    rules = replace(rules, descriptions=with_examples(matched(rules, features, settings)))
+    matching = matched(rules, features, settings)
+    rules = with_examples(matching, with_brackets(matching))
     grammar = FieldGrammar(
         scheme=corpus.scheme.name,
         source=Source(counts.sentences, counts.words, len(features.trees)),

@@ -15,7 +15,7 @@ import numpy as np
 from wordorder.grammar.classes import HEAD, WordClass, starting_class
 from wordorder.grammar.rules import Description
 from wordorder.grammar.settings import Settings
-from wordorder.kernels import Floats, Longs, kernel
+from wordorder.kernels import Floats, Longs, kernel, lean_kernel
 
 ANY, KIND, FAMILY, TYPE, DESCRIPTION = range(5)  # levels of heads
 START, SUBCLASS, ELEMENT = range(1, 4)  # levels of members, after ANY
@@ -46,6 +46,8 @@ TERMS = [
 ]
 SWEEPS = 6
 
+_FREE = -1
+
 
 class Cells(NamedTuple):
     """Pairs of elements, numbered through all descriptions, with how often `first` came first and how often last."""
@@ -68,6 +70,7 @@ def lineages(descriptions: Sequence[Description], settings: Settings) -> Lineage
     """The ever more general names of each element, read off its features."""
     head_numbers: dict[Hashable, int] = {}
     member_numbers: dict[Hashable, int] = {}
+    known: dict[Hashable, list[int]] = {}
     heads, members = [], []
     for description in descriptions:
         head, position = tuple(description.head.items()), description.position
@@ -75,8 +78,11 @@ def lineages(descriptions: Sequence[Description], settings: Settings) -> Lineage
         names = [None, head[:1], head[:starting], position or head[: starting + 1], (head, position)]
         heads += [[head_numbers.setdefault(name, len(head_numbers)) for name in names]] * len(description.elements)
         for index, element in enumerate(description.elements):
-            names = _member_names(element.features, index == 0, description.head, settings)
-            members.append([member_numbers.setdefault(name, len(member_numbers)) for name in names])
+            key = (index == 0 and head[:1], *element.features.items())
+            if key not in known:
+                names = _member_names(element.features, index == 0, description.head, settings)
+                known[key] = [member_numbers.setdefault(name, len(member_numbers)) for name in names]
+            members.append(known[key])
     return Lineages(np.array(heads), np.array(members))
 
 
@@ -90,67 +96,82 @@ def _member_names(features: WordClass, is_anchor: bool, head: WordClass, setting
 
 
 def log_odds(cells: Cells, names: Lineages) -> Floats:
-    """For each cell, the estimated log-odds that `first` comes first."""
+    """For each cell, attested or not, the estimated log-odds that `first` comes first."""
     kinds = np.array([term[:4] for term in TERMS], np.int64)
     precision = np.array([1 / term[4] for term in TERMS])
-    terms, starts = _terms(kinds, cells.part, cells.first, cells.second, names.heads, names.members)
-    return np.log(_fit(terms, starts, precision, cells.forward, cells.backward, SWEEPS))
+    seen = np.flatnonzero(cells.forward + cells.backward)
+    slots = 1 << (4 * len(seen) + 1).bit_length()
+    keys = np.full((len(kinds), slots), _FREE, np.int64)
+    terms = np.empty((len(kinds), len(seen), 2), np.int64)
+    weights, unused = np.zeros(keys.shape), np.zeros(len(seen))
+    _look_up(kinds, *(column[seen] for column in cells[:3]), *names, keys, weights, terms, unused)
+    _fit(terms, precision, cells.forward[seen], cells.backward[seen], weights, SWEEPS)
+    odds = np.zeros(len(cells.part))
+    _look_up(kinds, *cells[:3], *names, keys, weights, terms[:, :0].copy(), odds)
+    return odds
 
 
-@kernel
-def _terms(kinds: Longs, part: Longs, first: Longs, second: Longs, heads: Longs, members: Longs) -> tuple[Longs, Longs]:
-    """[kind, cell, way]: the term that names the cell's pair as it is (way 0, added) or reversed (way 1, subtracted).
+@lean_kernel
+def _look_up(
+    kinds: Longs,
+    part: Longs,
+    first: Longs,
+    second: Longs,
+    heads: Longs,
+    members: Longs,
+    keys: Longs,
+    weights: Floats,
+    terms: Longs,
+    odds: Floats,
+) -> None:
+    """Find each cell's terms in a hash table for each kind, and add up their weights in `odds`.
 
-    Terms are numbered through, kind by kind; `starts` has the first of each kind.
+    A term names the pair as it is (way 0, added) or reversed (way 1, subtracted). If `terms` has room for the cells,
+    new terms are entered, and `terms[kind, cell, way]` gets their slots.
     """
-    slots = 8
-    while slots < 4 * len(part):
-        slots *= 2
-    keys, numbers = np.empty(slots, np.int64), np.zeros(slots, np.int64)
-    terms, starts = np.empty((len(kinds), len(part), 2), np.int64), np.empty(len(kinds) + 1, np.int64)
-    used = 1
+    mask, entering = keys.shape[1] - 1, terms.shape[1] > 0
     for kind in range(len(kinds)):
-        starts[kind] = used
-        for cell in range(len(part)):
-            context = heads[first[cell], kinds[kind, 0]] * 3 + part[cell] * kinds[kind, 1]
-            for way in range(2):
+        for way in range(2):
+            last_key, slot = _FREE, 0
+            for cell in range(len(part)):
                 one, other = (second[cell], first[cell]) if way else (first[cell], second[cell])
-                key = (context << 20 | members[one, kinds[kind, 2]]) << 20 | members[other, kinds[kind, 3]]
-                slot = (key % 1_000_000_007 * 2_654_435_761 >> 16) & (slots - 1)
-                while numbers[slot] >= starts[kind] and keys[slot] != key:
-                    slot = (slot + 1) & (slots - 1)
-                if numbers[slot] < starts[kind]:
-                    keys[slot], numbers[slot] = key, used
-                    used += 1
-                terms[kind, cell, way] = numbers[slot]
-    starts[len(kinds)] = used
-    return terms, starts
+                context = heads[one, kinds[kind, 0]] * 3 + part[cell] * kinds[kind, 1]
+                key = (context << 16 | members[one, kinds[kind, 2]]) << 16 | members[other, kinds[kind, 3]]
+                if key != last_key:
+                    last_key, slot = key, ((key ^ key >> 21) % (1 << 31) * 2_654_435_761 >> 12) & mask
+                    while keys[kind, slot] != _FREE and keys[kind, slot] != key:
+                        slot = (slot + 1) & mask
+                if entering:
+                    keys[kind, slot], terms[kind, cell, way] = key, slot
+                odds[cell] += -weights[kind, slot] if way else weights[kind, slot]
 
 
 @kernel
-def _fit(terms: Longs, starts: Longs, precision: Floats, forward: Floats, backward: Floats, sweeps: int) -> Floats:
-    """Each cell's odds, after damped Newton steps on one kind of term at a time."""
+def _fit(terms: Longs, precision: Floats, forward: Floats, backward: Floats, weights: Floats, sweeps: int) -> None:
+    """Damped Newton steps on one kind of term at a time."""
     kinds, cells, _ = terms.shape
-    weight, step, curvature = np.zeros(starts[kinds]), np.zeros(starts[kinds]), np.zeros(starts[kinds])
-    factor, ratio = np.zeros(starts[kinds]), np.zeros(cells)
+    slope, curvature, factor = np.zeros(weights.shape[1]), np.zeros(weights.shape[1]), np.zeros(weights.shape[1])
+    odds = np.zeros(cells)
     for cell in range(cells):
-        ratio[cell] = 1.0
+        odds[cell] = 1.0
     for _ in range(sweeps):
         for kind in range(kinds):
-            for term in range(starts[kind], starts[kind + 1]):
-                step[term], curvature[term] = -precision[kind] * weight[term], precision[kind]
             for cell in range(cells):
                 plus, minus, total = terms[kind, cell, 0], terms[kind, cell, 1], forward[cell] + backward[cell]
-                if total > 0 and plus != minus:
-                    likelihood = ratio[cell] / (1 + ratio[cell])
-                    step[plus] += forward[cell] - total * likelihood
-                    step[minus] -= forward[cell] - total * likelihood
-                    curvature[plus] += 2 * total * likelihood * (1 - likelihood)
-                    curvature[minus] += 2 * total * likelihood * (1 - likelihood)
-            for term in range(starts[kind], starts[kind + 1]):
-                change = max(-1.0, min(1.0, step[term] / curvature[term]))
-                weight[term] += change
-                factor[term] = np.exp(change)
+                likelihood = odds[cell] / (1 + odds[cell])
+                information = 2 * total * likelihood * (1 - likelihood) + 1e-12 if plus != minus else 1e-12
+                slope[plus] += forward[cell] - total * likelihood
+                slope[minus] -= forward[cell] - total * likelihood
+                curvature[plus] += information
+                curvature[minus] += information
             for cell in range(cells):
-                ratio[cell] *= factor[terms[kind, cell, 0]] / factor[terms[kind, cell, 1]]
-    return ratio
+                for way in range(2):
+                    term = terms[kind, cell, way]
+                    if curvature[term] > 0:
+                        step = (slope[term] - precision[kind] * weights[kind, term]) / (
+                            curvature[term] + precision[kind]
+                        )
+                        step = max(-1.0, min(1.0, step))
+                        weights[kind, term] += step
+                        factor[term], slope[term], curvature[term] = np.exp(step), 0.0, 0.0
+                odds[cell] *= factor[terms[kind, cell, 0]] / factor[terms[kind, cell, 1]]

@@ -26,22 +26,23 @@ def with_limits(description: Description, tally: Tally, settings: Settings) -> D
     is_free = np.array([bool(index and it.before and it.after) for index, it in enumerate(description.elements)])
     free_starts = {(*start.items(),): start for start, free in zip(starts, is_free, strict=True) if free}
     sets = [[index for index, own in enumerate(starts) if index and own == start] for start in free_starts.values()]
-    size, offset, domain, price = np.diff(tally.starts), tally.offset, tally.of_member, price_of_refusal(settings)
-    exposure = tally.exposure
+    exposure, offset, domain, price = tally.exposure, tally.offset, tally.of_member, price_of_refusal(settings)
     limits = []
-    for side, on_side in zip(SIDES, (offset < 0, offset > 0), strict=True):
-        for chosen in [*sets, list(range(1, len(starts)))]:
-            counted = np.isin(np.arange(len(starts)), chosen)[tally.elements] & (offset != 0)
-            held = np.bincount(domain[counted & on_side], minlength=len(size))
-            may_leave, may_come = (
-                np.bincount(domain[counted & is_free[tally.elements] & here], minlength=len(size)) > 0
-                for here in (on_side, ~on_side)
-            )
+    for chosen in [*sets, list(range(1, len(starts)))]:
+        counted = np.zeros(len(starts), np.bool_)
+        counted[chosen] = True
+        members = np.flatnonzero(counted[tally.elements] & (offset != 0))
+        cells = 2 * domain[members] + (offset[members] > 0)
+        held, movable = (
+            np.bincount(cells, it, 2 * len(exposure)).reshape(-1, 2).T
+            for it in (None, is_free[tally.elements[members]])
+        )
+        for side, name in enumerate(SIDES):
             least, most = (
-                min(exposure[(held == 1) & movable].sum(), MOST_EXPOSURE * tally.count.sum())
+                min(exposure[(held[side] == 1) & (moving > 0)].sum(), MOST_EXPOSURE * tally.count.sum())
                 > price * (tally.count[broken].sum() + PRIOR_EXCEPTIONS)
-                for movable, broken in ((may_leave, held == 0), (may_come, held > 1))
+                for moving, broken in ((movable[side], held[side] == 0), (movable[1 - side], held[side] > 1))
             )
             if least or most:
-                limits.append(Limit(side, tuple(chosen), int(least), 1 if most else None))
+                limits.append(Limit(name, tuple(chosen), int(least), 1 if most else None))
     return replace(description, limits=tuple(limits))
