@@ -25,7 +25,7 @@ class _ReportVisit(Visit):
 
     def link(self, view: str, /, **parameters: Value) -> str | None:
         target = self.pages.get(address(view, parameters))
-        return target and f"#{target.anchor}"
+        return f"#{target.anchor}" if target else None
 
     def essential_link(self, view: str, /, **parameters: Value) -> str | None:
         given = {name: str(value) for name, value in parameters.items() if value not in (None, "")}
@@ -44,7 +44,7 @@ def report(*sources: Any, output: PathLike | None, preset: str | None = None, **
 def _document(subject: Subject) -> str:
     start = _ReportVisit("overview", {})
     start.pages["/"] = start
-    menu, pages = navigation(subject, start), []
+    menu, pages = navigation(subject, start), list[tuple[str, str]]()
     while len(pages) < len(start.pages):
         for visit in list(start.pages.values())[len(pages) :]:
             pages.append((visit.anchor, content(subject, visit, *shown(subject, visit))))

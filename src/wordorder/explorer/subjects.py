@@ -97,6 +97,11 @@ class RankingSubject(Subject):
     tableaux: ot.Tableaux | None = None
     clauses: ClauseGrammar | None = None
 
+    @property
+    def demands(self) -> dict[str, str]:
+        """What each constraint of a clause grammar asks for."""
+        return {it.name: it.description for it in self.clauses.constraints} if self.clauses else {}
+
 
 def subject_of(sources: Sequence[Any], preset: str | None = None, **reading: Any) -> Subject:
     """Open a grammar, then its treebank or tableaux. Without a grammar, one is learned from the treebank."""

@@ -85,7 +85,7 @@ def field_diagram(
     scheme = scheme_named(grammar.scheme)
     names, drawing = element_names(description, scheme), Drawing()
     shown = sorted(commonest(description, most), key=lambda element: _usual_place(description, element))
-    left = 24 + min(280, max(130, *(width_of(names[element]) for element in shown)))
+    left = 24 + min(280, max(150, *(width_of(names[element]) for element in shown)))
     column = min(96, max(46, 680 / max(1, len(description.fields))))
     right, bottom = left + column * len(description.fields), 54 + _ROW * len(shown)
     drawing.rect(left + column * description.anchor_field, 0, column, bottom, WASH)

@@ -97,7 +97,9 @@ def _rows(
     top = 0.0
     for field in [*range(fields.max() + 1), *[NO_FIELD] * bool((fields == NO_FIELD).any())]:
         pull = {
-            node: np.mean([places[source][0] for source in np.flatnonzero(direct[:, node])] or [_LEFT + width / 2])
+            node: np.mean(
+                [places[source][0] for source in np.flatnonzero(direct[:, node]).tolist()] or [_LEFT + width / 2]
+            )
             for node in np.flatnonzero(fields == field).tolist()
         }
         lines = _wrapped(sorted(pull, key=pull.__getitem__), nodes, width)

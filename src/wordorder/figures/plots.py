@@ -76,7 +76,9 @@ def line_plot(
     drawing = Drawing()
     drawing.text(8, 12, y_label, fill=MUTED, font_size=12)
     drawing.text((x.start + x.end) / 2, bottom + 42, x_label, "middle", fill=MUTED, font_size=12)
-    value_axis(drawing, y, x.start, x.end)
+    for tick in y.ticks():
+        drawing.line(x.start, y(tick), x.end, y(tick))
+        drawing.text(x.start - 8, y(tick), _number(tick), "end", fill=MUTED, font_size=11)
     drawing.line(x.start, bottom + 6, x.end, bottom + 6, FAINT)
     for tick in x.ticks():
         drawing.line(x(tick), bottom + 6, x(tick), bottom + 10, FAINT)
@@ -113,13 +115,6 @@ def share_plot(title: str, shares: Sequence[Share], axis_label: str) -> Figure:
             drawing.circle(x(share.value), y, 4.5, BLUE)
             drawing.text(x.end + 16, y, share.note, fill=MUTED, font_size=12)
     return drawing.figure(title, x.end + 28 + max((width_of(it.note, 12) for it in shares), default=0), bottom + 46)
-
-
-def value_axis(drawing: Drawing, scale: Scale, left: float, right: float) -> None:
-    """Level lines across a plot, with their values on the left."""
-    for tick in scale.ticks():
-        drawing.line(left, scale(tick), right, scale(tick))
-        drawing.text(left - 8, scale(tick), _number(tick), "end", fill=MUTED, font_size=11)
 
 
 def spread(places: Sequence[float], gap: float, last: float) -> list[float]:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import math
+from collections.abc import Mapping
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from wordorder.figures.lettering import clipped, runs_right_to_left, width_of
-from wordorder.figures.plots import Scale, line_plot, spread, value_axis
+from wordorder.figures.plots import Scale, line_plot
 from wordorder.figures.svg import BLUE, FAINT, MUTED, RED, WASH, Drawing, Figure
 from wordorder.ot.grammar import MODELS, RANKING, Grammar
 from wordorder.tables import Cell, Table
@@ -17,7 +18,7 @@ if TYPE_CHECKING:
 
 MOST_CURVES = 16
 
-_LINE, _ROW, _NAME = 17, 26, 420
+_LINE, _ROW, _NAME = 22, 26, 480
 
 
 def value_name(grammar: Grammar) -> str:
@@ -25,24 +26,30 @@ def value_name(grammar: Grammar) -> str:
     return "ranking value" if MODELS[grammar.model].decision == RANKING else "weight"
 
 
-def ranking_scale(grammar: Grammar) -> Figure:
-    """The constraints on their continuous scale, each with the bell curve of the evaluation noise."""
+def ranking_scale(grammar: Grammar, demands: Mapping[str, str] | None = None) -> Figure:
+    """A row for each constraint: its place on the scale, under the bell curve of the noise, and what it demands."""
     values, noise, drawing = grammar.by_name, grammar.noise, Drawing()
-    bottom = 34 + max(300, _LINE * len(values))
-    y = Scale.over([value + by * noise for value in values.values() for by in (-3, 3)], bottom, 34)
-    drawing.text(8, 12, value_name(grammar), fill=MUTED, font_size=12)
-    value_axis(drawing, y, 64, 150)
-    drawing.line(150, y.end, 150, y.start, FAINT)
-    for (name, value), height in zip(values.items(), spread(list(map(y, values.values())), _LINE, bottom), strict=True):
-        with drawing.group(f"{name}: {value:z.2f}"):
-            if noise:
-                bell = [(150 - 70 * math.exp(-((at / 4) ** 2) / 2), y(value + noise * at / 4)) for at in range(-12, 13)]
-                drawing.path("M", *(it for point in bell for it in point), "Z", fill=BLUE, fill_opacity=0.1)
-            drawing.path("M", 150, y(value), "L", 226, height, "h6", stroke=FAINT)
-            drawing.circle(150, y(value), 3, BLUE)
-            drawing.text(286, height, f"{value:z.2f}", "end", fill=MUTED, font_size=12)
-            drawing.text(298, height, clipped(name, _NAME))
-    return drawing.figure("Ranking scale", 310 + min(_NAME, max(map(width_of, values), default=0)), bottom + 14)
+    notes = {name: clipped(text, _NAME, 12) for name, text in (demands or {}).items()}
+    left, bottom = 90 + min(_NAME, max(map(width_of, values), default=0)), 46 + _LINE * len(values)
+    reach = [value + by * noise for value in values.values() for by in (-3, 3)]
+    x = Scale.over(reach, left + (340 if notes else 560), left)
+    drawing.text((x.start + x.end) / 2, 10, f"← higher {value_name(grammar)}", "middle", fill=MUTED, font_size=12)
+    for tick in x.ticks():
+        drawing.line(x(tick), 40, x(tick), bottom)
+        drawing.text(x(tick), 30, f"{tick:z.6g}", "middle", fill=MUTED, font_size=11)
+    for row, (name, value) in enumerate(values.items()):
+        y = 56 + _LINE * row
+        drawing.text(left - 80, y, clipped(name, _NAME), "end")
+        drawing.text(left - 20, y, f"{value:z.2f}", "end", fill=MUTED, font_size=12)
+        if noise:
+            bell = [(x(value + noise * at / 3), y + 7 - 17 * math.exp(-((at / 3) ** 2) / 2)) for at in range(-9, 10)]
+            drawing.path("M", *(it for point in bell for it in point), "Z", fill=BLUE, fill_opacity=0.22)
+        drawing.circle(x(value), y, 3, BLUE)
+        if demands:
+            with drawing.group(demands[name]):
+                drawing.text(x.start + 20, y, notes[name], fill=MUTED, font_size=12)
+    width = x.start + 30 + max((width_of(note, 12) for note in notes.values()), default=0)
+    return drawing.figure("Ranking scale", width, bottom + 6)
 
 
 def learning_curves(grammar: Grammar) -> list[Figure]:

@@ -26,9 +26,13 @@ def ranking(subject: RankingSubject, visit: Visit) -> Page:
             np.argsort(abs(subject.corpus.lengths - _EXAMPLE_WORDS), kind="stable")[:_EXAMPLES].tolist()
         )
     content = {
-        "figure": ranking_scale(grammar),
+        "figure": ranking_scale(grammar, subject.demands),
         "is_ranked": value_name(grammar) != "weight",
-        "tables": (subject.clauses or grammar).tables(),
+        "tables": [subject.clauses.coverage.table()]
+        if subject.clauses
+        else grammar.tables()
+        if grammar.runs[1:]
+        else [],
         "lines": lines,
     }
     return Page(grammar.title + " of clause structure" * bool(subject.clauses), content)
