@@ -24,7 +24,7 @@ SECOND_SHARE = 0.72  # of the plain clauses of a verb-second language have exact
 ONE_KIND_SHARE = 0.85  # and it is not nearly always of one kind, as a subject would be
 COUNTED_SHARE = 0.7  # of all that stands before the verb
 FINAL_ONLY_SHARE = 0.85  # of the clauses with more than one member, for the shorter ones to be verb-final too
-LEAST_SHARES = (0.02, 0.05, 0.03)  # for a position to count as attested rather than as noise
+LEAST_SHARES = (0.02, 0.05, 0.015)  # for a position to count as attested rather than as noise
 ENOUGH_CASES = 8  # for a third of that share to do for verb-first clauses, since questions are rare in writing
 SPLIT_COST = 6.0  # nats
 DESCRIPTION_SHARE = 0.55  # of all descriptions may be clause types
@@ -157,7 +157,7 @@ def _divided(
         having = np.bincount(cells.ravel(), minlength=3 * len(cost)).reshape(-1, 3)
         total = np.bincount(position[clear], minlength=3)
         gain = _log_likelihood(having) + _log_likelihood(total - having) - _log_likelihood(total[None]) - cost
-        gain[(having.sum(axis=1) < LEAST_DOMAINS / 2) | (2 * having.sum(axis=1) > len(clear))] = 0
+        gain[np.minimum(having.sum(axis=1), len(clear) - having.sum(axis=1)) < LEAST_DOMAINS / 2] = 0
         best = max(best, (float(gain.max()), index, int(gain.argmax())), key=lambda it: it[0])
     nats, index, value = best
     if index < 0:

@@ -15,7 +15,7 @@ from wordorder.learning.selection import MOST_EXPOSURE, price_of_refusal
 from wordorder.learning.tally import Tally
 
 LEAST_DOMAINS = 20
-PRIOR_EXCEPTIONS = 2.0
+PRIOR_EXCEPTIONS = 5.0
 
 
 def with_limits(description: Description, tally: Tally, settings: Settings) -> Description:

@@ -19,7 +19,7 @@ from wordorder.learning.likelihoods import Cells, lineages, log_odds
 from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE, Tally
 
 PRICE = 0.9  # of refusing a real sentence, in disturbed ones, at strictness 1
-MOST_EXPOSURE = 0.12  # so that at strictness 1 no rule is expected to fail more than about one time in eight
+MOST_EXPOSURE = 0.08  # so that at strictness 1 no rule is expected to fail more than about one time in twelve
 PREFIELD_EXPOSURE = 0.25  # a second member before a verb in second position is refused anyway
 PLAIN_CASES, PLAIN_EXPOSURE = 8, 0.03  # an order without exceptions is worth telling even if it is seldom disturbed
 USUAL_CASES = 3.0  # a pair's exposure starts from this many cases of the description's average
@@ -81,5 +81,5 @@ def _worths(description: Description, likelihood: Floats, table: Longs, tally: T
 
 
 def _exposure_per_case(exposed: Floats, met: Longs) -> Floats:
-    usual = (exposed.sum() + MOST_EXPOSURE / 6) / (met.sum() + 1)
+    usual = (exposed.sum() + MOST_EXPOSURE / 4) / (met.sum() + 1)
     return np.asarray(np.minimum((exposed + USUAL_CASES * usual) / (met + USUAL_CASES), MOST_EXPOSURE))

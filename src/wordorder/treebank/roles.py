@@ -8,7 +8,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from wordorder.treebank.scheme import Role, RoleTest, Scheme
+from wordorder.treebank.scheme import Role, RoleTest, Scheme, base_relation
 
 
 def per_value(column: pl.Series, function: Callable[[pl.Expr], pl.Expr]) -> pl.Series:
@@ -54,24 +54,31 @@ def passes_any(words: pl.DataFrame, scheme: Scheme, tests: Iterable[RoleTest]) -
 def _passes(words: pl.DataFrame, scheme: Scheme, test: RoleTest) -> NDArray[np.bool_]:
     passed = np.ones(words.height, np.bool_)
     if test.rel:
-        passed &= per_value(words["deprel"], lambda rel: _is_relation(rel, test.rel)).to_numpy()
+        passed &= _where(words["deprel"], lambda rel: rel in test.rel or base_relation(rel) in test.rel)
     if test.pos:
-        tags = words.select(part_of_speech(scheme)).to_series()
-        passed &= per_value(tags, lambda tag: tag.is_in(test.pos)).to_numpy()
-    if test.feats:
-        passed &= per_value(words["feats"], lambda feats: _has_features(feats, test.feats)).to_numpy()
-    if test.lemma:
+        own, other = words[scheme.pos_column], words["xpos" if scheme.pos_column == "upos" else "upos"]
+        tagged, untagged = _where(own, test.pos.__contains__), _where(own, "_".__eq__)
+        passed &= tagged | (untagged & _where(other, test.pos.__contains__)) if untagged.any() else tagged
+    if test.feats and passed.any():
+        passed &= _where(words["feats"], lambda feats: _has_features(feats, test.feats))
+    if test.lemma and passed.any():
         passed[passed] = words.filter(passed).select(lemma().is_in(test.lemma)).to_series().to_numpy()
     return passed
 
 
-def _is_relation(relation: pl.Expr, labels: tuple[str, ...]) -> pl.Expr:
-    return relation.is_in(labels) | relation.str.extract("^([^:]*)").is_in(labels)
+def _where(column: pl.Series, holds: Callable[[str], bool]) -> NDArray[np.bool_]:
+    """Test each distinct value of a categorical column once. For a few sentences, a Polars query costs far more."""
+    codes = column.to_physical().to_numpy()
+    row_of_code = np.full(codes.max(initial=0) + 1, -1)
+    row_of_code[codes] = np.arange(len(codes))
+    used = np.flatnonzero(row_of_code >= 0)
+    results = np.zeros(len(row_of_code), np.bool_)
+    results[used] = list(map(holds, column.gather(row_of_code[used]).to_list()))
+    return results[codes]
 
 
-def _has_features(feats: pl.Expr, wanted: dict[str, str]) -> pl.Expr:
-    values = {key: value_of(feats, key).fill_null("") for key in wanted}
-    return pl.all_horizontal(
-        values[key] != "" if value == "*" else values[key].str.split(",").list.contains(value)
-        for key, value in wanted.items()
+def _has_features(feats: str, wanted: dict[str, str]) -> bool:
+    values = {key: value for key, _, value in (item.partition("=") for item in reversed(feats.split("|")))}
+    return all(
+        values.get(key) if value == "*" else value in values.get(key, "").split(",") for key, value in wanted.items()
     )
