@@ -22,28 +22,32 @@ from wordorder.ordering.lattice import (
 from wordorder.ordering.training import _subtract_expected
 
 
-def cells(order, anchor):
+def cells(order, anchor, inner):
     counts, middle = blank_tables(1, len(order))[0], order.index(anchor)
     for table, part in ((PRECEDES, order), (LEFT, order[:middle]), (RIGHT, order[middle + 1 :])):
         for a, b in combinations(part, 2):
             counts[table, a, b] = 1
     for a, b in pairwise(order):
         counts[NEXT, a, b] = 1
-    for place, member in (*enumerate(order[:3]), (LAST, order[-1])):
-        counts[PLACE, member, place] = 1
+    for turn, member in enumerate(order):
+        if (place := inner[list(order[:turn])].sum()) < LAST:
+            counts[PLACE, member, place] = 1
+        counts[PLACE, member, LAST] = not inner[list(order[turn + 1 :])].any()
     return counts
 
 
 def random_scores(size, seed):
     tables = np.random.default_rng(seed).normal(size=blank_tables(1, size).shape)
-    return Scores(tables, size, seed % size, np.empty((0, 4), np.int32), np.empty((0, 0), np.bool_))
+    return Scores(
+        tables, size, seed % size, np.arange(size) != seed, np.empty((0, 4), np.int32), np.empty((0, 0), np.bool_)
+    )
 
 
 @pytest.mark.parametrize("size", range(2, 7))
 @pytest.mark.parametrize("seed", range(3))
 def test_maximum_sum_and_expectations(size, seed):
     scores = random_scores(size, seed)
-    all_cells = np.array([cells(order, scores.anchor) for order in permutations(range(size))])
+    all_cells = np.array([cells(order, scores.anchor, scores.inner) for order in permutations(range(size))])
     totals = (all_cells * scores.tables).sum(axis=(1, 2, 3))
     weights = np.exp(totals - totals.max())
     lattice, expected = search(scores, 100, IMPOSSIBLE, True), blank_tables(1, size)[0]

@@ -9,12 +9,15 @@ import numpy as np
 import polars as pl
 import pytest
 from msgspec.structs import replace
-from ordering.small_trees import conllu, treebank
+from ordering.small_trees import conllu, treebank, with_rules
 
 import wordorder
 from wordorder import ordering
 from wordorder.errors import InputError
+from wordorder.grammar.classes import CLIMBED, HEAD
 from wordorder.grammar.preferences import Preferences
+from wordorder.grammar.rules import Description, Element, Field, Rules
+from wordorder.ordering.jobs import Job
 from wordorder.treebank.corpus import Corpus
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
@@ -146,9 +149,28 @@ def test_each_choice_names_its_rule_or_its_preferences(german):
     assert preferred and all(choice.margin > 0 and "(" in choice.reason for choice in preferred)
 
 
-def test_the_features_of_two_orders_add_up_to_their_odds(german):
-    from wordorder.ordering.jobs import Job
+def test_kept_words_are_explained_as_kept(german, folder):
+    name = treebank(folder, conllu([(0, "root"), (1, "nsubj"), (2, "flat"), (2, "flat")]))
+    [order] = ordering.best_orders(german.stored, name, keep="flat", explain=True)
+    assert [choice.words for choice in order.choices if choice.by == "keep"] == [(2, 3), (3, 4)]
 
+
+def test_a_word_climbs_where_it_cannot_stay(german, folder):
+    anywhere = {"before": (0, 0), "after": (2, 2)}
+    elements = (
+        Element(HEAD, before=(1, 1), after=(1, 1)),
+        Element({"rel": ("obj",)}, **anywhere),
+        Element(CLIMBED, **anywhere),
+    )
+    rules = Rules((Description({}, elements, fields=(Field("*", (0, 0, 0)),) * 3),))
+    tree = treebank(folder, conllu([(0, "root"), (1, "obj"), (2, "det")]))
+    [order] = ordering.best_orders(with_rules(german, rules, preferences=False).stored, tree, explain=True)
+    [climb] = [choice for choice in order.choices if "climbs" in choice.choice]
+    assert order.permitted and order.ids[1] == 1
+    assert (climb.words, climb.by) == ((3, 1), "rule") and "has no field" in climb.reason
+
+
+def test_the_features_of_two_orders_add_up_to_their_odds(german):
     [trees] = Job(german.stored, PAIRS).trees("")
     domains = trees.domains_in(np.arange(len(trees.trees), dtype=np.int32))
     rows = trees.solver.features(trees.listed(domains.heads, domains.starts, domains.nodes))

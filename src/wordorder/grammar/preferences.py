@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import msgspec
+
 from wordorder.grammar.rules import Value
 
 Weights = dict[str, dict[str, float]]
@@ -11,9 +13,9 @@ Weights = dict[str, dict[str, float]]
 class Preferences(Value, frozen=True):
     """Weights for the order within a domain, for climbing, and for the place of punctuation marks."""
 
-    order: Weights = {}  # noqa: RUF012
-    climbing: Weights = {}  # noqa: RUF012
-    punctuation: Weights = {}  # noqa: RUF012
+    order: Weights = msgspec.field(default_factory=dict)
+    climbing: Weights = msgspec.field(default_factory=dict)
+    punctuation: Weights = msgspec.field(default_factory=dict)
 
     def __len__(self) -> int:
         return sum(

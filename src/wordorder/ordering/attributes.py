@@ -16,7 +16,19 @@ from wordorder.treebank.features import ABSENT, Feature, Features
 from wordorder.treebank.table import spans
 
 OF_WORD = ("pos", "xpos", "lemma", "word", "feats", "case", "shape", "suffix", "wh", "mark", "turn")
-OF_PHRASE = ("rel", "base", "size", "length", "marker", "coordinator", "clause", "role", "category", "agreement")
+OF_PHRASE = (
+    "rel",
+    "base",
+    "size",
+    "length",
+    "marker",
+    "coordinator",
+    "clause",
+    "role",
+    "category",
+    "agreement",
+    "definite",
+)
 LISTS_OF_WORD = ("feat",)
 LISTS_OF_PHRASE = ("with", "with_word", "with_mark", "over")
 SINGLE, LISTS = OF_WORD + OF_PHRASE, LISTS_OF_WORD + LISTS_OF_PHRASE
@@ -71,9 +83,15 @@ class Attributes:
         feats = features["feats"]
         items = [value.split("|")[:LONGEST_LIST] for value in feats.values]
         lengths = np.array([len(some) for some in items])
-        codes = spans((np.cumsum(lengths) - lengths)[feats.codes], lengths[feats.codes]).astype(np.int32)
-        owners = np.repeat(np.arange(len(trees), dtype=np.int32), lengths[feats.codes])
-        return Listed(owners, Feature(codes, tuple(item for some in items for item in some)))
+        entries = spans((np.cumsum(lengths) - lengths)[feats.codes], lengths[feats.codes]).astype(np.int32)
+        nodes = np.repeat(np.arange(len(trees), dtype=np.int32), lengths[feats.codes])
+        return Listed(nodes, Feature(entries, tuple(item for some in items for item in some)))
+
+    @cached_property
+    def outer(self) -> Flags:
+        """For each item, whether it stands outside its governor's own phrase, as a conjunct or its conjunction."""
+        outside = self.trees.has_role("conjunct") | self.trees.has_role("coordinator")
+        return np.concatenate([outside, np.zeros(len(self.marks), np.bool_)])
 
     @cached_property
     def _word(self) -> Feature:

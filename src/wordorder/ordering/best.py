@@ -13,7 +13,7 @@ from typing import NamedTuple, TypeVar
 
 import numpy as np
 
-from wordorder.kernels import Flags, Ints
+from wordorder.kernels import Flags, Floats, Ints
 from wordorder.ordering.climbs import Climbs
 from wordorder.ordering.lattice import violations
 from wordorder.ordering.linearising import linearise
@@ -50,20 +50,23 @@ def best_of(trees: UnorderedTrees, climbs: Climbs) -> Best:
     landing = _likeliest_landing(trees, climbs)
     batch = trees.batch_of(landing)
     solved = trees.solver.solve(batch)
-    exact, faults = np.ones(sentences, np.bool_), np.zeros(len(landing))
+    exact, moved, faults = np.ones(sentences, np.bool_), np.zeros(sentences, np.bool_), np.zeros(len(landing))
     faults[batch.heads] = violations(solved.best)
     troubled = np.intersect1d(sentence[faults > 0], sentence[climbs.nodes]).tolist()
-    repairs = [_Repair(trees, number, climbs, landing, faults) for number in troubled]
-    for number, (moves, complete) in zip(troubled, _side_by_side(trees, [it.search() for it in repairs]), strict=True):
+    repairs = [_Repair(trees, number, climbs, landing, faults).search() for number in troubled]
+    for number, (moves, complete) in zip(troubled, _side_by_side(trees, repairs), strict=True):
         landing[list(moves)], exact[number] = list(moves.values()), complete
-    if any(repair.moved for repair in repairs):
-        batch = trees.batch_of(landing)
-        solved = trees.solver.solve(batch)
-    exact[sentence[batch.heads[~solved.exact]]] = False
+        moved[number] = bool(moves)
+    parts = [(batch, solved, ~moved[sentence[batch.heads]])]
+    if moved.any():
+        again = trees.batch_of(np.where(moved[sentence], landing, np.int32(NO_NODE)))
+        parts.append((again, trees.solver.solve(again), np.ones(len(again.heads), np.bool_)))
     permitted = np.ones(sentences, np.bool_)
-    permitted[sentence[batch.heads[violations(solved.best) > 0]]] = False
-    places = linearise(landing, batch._replace(nodes=solved.nodes), np.zeros_like(landing))
-    return Best(inverse(places), landing, permitted, exact)
+    for batch, solved, final in parts:
+        exact[sentence[batch.heads[final & ~solved.exact]]] = False
+        permitted[sentence[batch.heads[final & (violations(solved.best) > 0)]]] = False
+    ordered = [batch._replace(nodes=solved.nodes) for batch, solved, _ in parts]
+    return Best(inverse(linearise(landing, ordered, np.zeros_like(landing))), landing, permitted, exact)
 
 
 def batch_of_domains(trees: UnorderedTrees, domains: Sequence[Domain]) -> Batch:
@@ -106,7 +109,7 @@ class _Repair:
     cheapest first finds the best climb tree.
     """
 
-    def __init__(self, trees: UnorderedTrees, sentence: int, climbs: Climbs, landing: Ints, faults: np.ndarray) -> None:
+    def __init__(self, trees: UnorderedTrees, sentence: int, climbs: Climbs, landing: Ints, faults: Floats) -> None:
         first, end = trees.trees.starts[sentence : sentence + 2].tolist()
         self.landing = dict(enumerate(landing[first:end].tolist(), first))
         self.rank = dict(enumerate(trees.rank[trees.trees.rows[first:end]].tolist(), first))
@@ -118,7 +121,6 @@ class _Repair:
         for node, site in self.landing.items():
             self.dependents[site].add(node)
         self.faults = {node: fault for node, fault in enumerate(faults[first:end].tolist(), first) if fault}
-        self.moved = False
 
     def search(self) -> Generator[list[Domain], list[float], tuple[dict[int, int], bool]]:
         """The nodes that should land elsewhere, and whether the search was complete."""
@@ -147,7 +149,6 @@ class _Repair:
                         heapq.heappush(queue, (excused, cost + price, next(ticket), moves | {node: site}, tolerated))
         # Climbs that no order needs may be likelier than staying, so staying is the last resort.
         moves = best[2] if best[0] < np.inf else {node: next(iter(sites)) for node, sites in self.options.items()}
-        self.moved = bool(moves)
         return moves, not queue or queue[0][:2] >= best[:2]
 
     def _domain(self, head: int, moves: dict[int, int]) -> Domain:

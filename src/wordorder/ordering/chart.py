@@ -73,7 +73,7 @@ class Chart:
     def _domains(self, head: int) -> Iterator[tuple[Span, Row]]:
         sides = [list(islice(self._outwards(head, step), MOST_ROWS + 1)) for step in (-1, 1)]
         self.complete &= max(map(len, sides)) <= MOST_ROWS
-        spans = {}
+        spans: dict[Span, None] = {}
         for left, right in product(*sides):
             span = Span(head, left[-1].first if left else head, right[-1].last if right else head)
             spans[span] = None

@@ -12,6 +12,7 @@ from wordorder.analysis.violations import violations as violations_in
 from wordorder.domains.members import Domains
 from wordorder.grammar.statements import Statement
 from wordorder.kernels import Ints
+from wordorder.ordering.best import batch_of_domains
 from wordorder.ordering.climbs import as_choices, climb_scores
 from wordorder.ordering.lattice import violations
 from wordorder.ordering.results import Choice
@@ -78,12 +79,16 @@ class _Chooser:
         trees, landing, governors = self.trees, self.domains.landing, self.trees.trees.parent
         nodes = np.flatnonzero(self.domains.distance).astype(np.int32)
         features = climb_features(trees, nodes, landing[nodes])
-        reasons = strongest(trees.compiled.climbing, features, features[:0], "")
+        pro = strongest(trees.compiled.climbing, features, features[:0], "")
+        contra = strongest(trees.compiled.climbing, features[:0], features, "against it")
         scores = climb_scores(trees, nodes, landing[nodes]).tolist()
         for number, (node, score) in enumerate(zip(nodes.tolist(), scores, strict=True)):
             words, said = self._said(node, "climbs to", landing[node])
-            reason = in_words(reasons.get(number, [])) or "no barrier stops it"
-            yield node, node, Choice(words, said, "preference" if abs(score) > TIE else "tie", reason, score)
+            reason = in_words((pro if score > 0 else contra).get(number, [])) or "no barrier stops it"
+            if score < 0 and (rule := self._against_staying(node)):
+                yield node, node, Choice(words, said, "rule", rule)
+            else:
+                yield node, node, Choice(words, said, "preference" if abs(score) > TIE else "tie", reason, score)
         for node in np.flatnonzero(trees.parent != governors).tolist():
             yield node, node, Choice(*self._said(node, "leaves", governors[node]), "rule", "forced climbing")
 
@@ -102,21 +107,26 @@ class _Chooser:
             key = (int(trees.trees.sentence[head]), self.ids[head])
             rules = [rule for rule in broken.get(key, []) if rule not in self.broken.get(key, [])] or broken.get(key)
             margin = float(self.scores[domain] - scores[number])
-            if trees.held[a] + trees.held[b] + (head in (a, b) and not trees.held[head]) == 2:
+            if all(trees.held[node] or node == head for node in (a, b)):
                 yield a, b, Choice(words, said, "keep", "the given order is kept")
             elif is_worse[number] > 0 and rules:
                 yield a, b, Choice(words, said, "rule", rules[0])
             elif is_worse[number] == 0:
-                yield (
-                    a,
-                    b,
-                    self._preferred(
-                        batch.nodes[batch.starts[number] : batch.starts[number + 1]],
-                        place,
-                        margin,
-                        reasons.get(domain, []),
-                    ),
-                )
+                members = batch.nodes[batch.starts[number] : batch.starts[number + 1]]
+                yield a, b, self._preferred(members, place, margin, reasons.get(domain, []))
+
+    def _against_staying(self, node: int) -> str | None:
+        """A rule that the two domains of a climb would break in any order, if the word stayed."""
+        trees, domains = self.trees, self.domains
+        landing, distance = domains.landing.copy(), domains.distance.copy()
+        landing[node], distance[node] = trees.parent[node], 0
+        heads = [int(head) for head in (landing[node], domains.landing[node]) if head in landing]
+        batch = batch_of_domains(trees, [(head, tuple(np.flatnonzero(landing == head).tolist())) for head in heads])
+        solved = trees.rule_solver.solve(batch)
+        if not 0 < violations(solved.best).sum() < np.inf:
+            return None
+        tried = Domains(batch.heads, batch.starts, solved.nodes, distance, trees.parent, landing)
+        return next((rules[0] for rules in self._rules_broken(tried).values()), None)
 
     def _preferred(self, exchanged: Ints, place: int, margin: float, reasons: list[tuple[float, str]]) -> Choice:
         b, a = exchanged[place : place + 2].tolist()

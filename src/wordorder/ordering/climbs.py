@@ -56,7 +56,7 @@ def licensed(trees: UnorderedTrees) -> tuple[Ints, Ints, Ints]:
 
 def climb_scores(trees: UnorderedTrees, nodes: Ints, sites: Ints) -> Floats:
     """The log-odds of climbs. Other things being equal, a word stays as low as it can."""
-    scores = -1000 * HAIR * trees.distances(nodes, sites)
+    scores = -1000 * HAIR * trees.distances(nodes, sites).astype(np.float64)
     if len(nodes) and len(trees.compiled.climbing.weights):
         scores += trees.climb_solver.solve(
             as_choices(trees, nodes, sites, np.ones(len(nodes), np.bool_)).as_listed()

@@ -25,7 +25,7 @@ from wordorder.ordering.solving import FREE, Batch, Solved
 from wordorder.ordering.unordered import UnorderedTrees
 from wordorder.treebank.trees import NO_NODE
 
-BUDGET = 30_000  # of ways that climbing may add, each counted double for every member beyond `_SMALL`
+BUDGET = 30_000.0  # of ways that climbing may add, each counted double for every member beyond `_SMALL`
 ALONE = -1
 
 _SMALL = 6

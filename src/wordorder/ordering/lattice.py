@@ -6,12 +6,13 @@ description that the domain may follow. Rules are cells too: a broken one costs 
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from wordorder.kernels import Flags, Floats, Ints, kernel, lean_kernel
+from wordorder.kernels import NOUGHT, Flags, Floats, Ints, kernel, lean_kernel
 
 # The tables. [a, b]: a precedes b; it does so left of the anchor; right of it; directly. [a, place]: a stands there.
 PRECEDES, LEFT, RIGHT, NEXT, PLACE = range(5)
@@ -21,6 +22,10 @@ LAST = 3  # the places are first, second, third and last
 VIOLATION = 1e6
 IMPOSSIBLE = -np.inf
 NONE = -1
+
+# A kernel is compiled anew for each literal and each width of integer that it is called with.
+wide = cast(Callable[[int], int], np.int64)
+ONE, YES = wide(1), cast(bool, np.True_)
 
 WIDEST = 3000  # states to a layer: enough for every order of twelve members under three descriptions
 _WORK = 40_000_000
@@ -36,6 +41,7 @@ class Scores(NamedTuple):
 
     Attributes:
         tables: [description, table, a, b].
+        inner: [member]: whether it counts when places are numbered.
         limits: [limit]: description, side, least, most.
         counted: [limit, member]: whether the member counts towards the limit.
     """
@@ -43,6 +49,7 @@ class Scores(NamedTuple):
     tables: Floats
     size: int
     anchor: int
+    inner: Flags
     limits: Ints
     counted: Flags
 
@@ -74,14 +81,9 @@ def widest(size: int) -> int:
 @kernel
 def search(scores: Scores, width: int, worst: float, summing: bool) -> Lattice:
     """The lattice of the orders without an arc below `worst`, keeping the `width` best states of each layer."""
-    tables, size, anchor, limits, counted = scores
+    tables, size, anchor, inner, limits, counted = scores
     descriptions = len(tables)
-    most_states, most_arcs, most_new, sets = descriptions + 1, descriptions + 1, descriptions, float(descriptions)
-    for done in range(size):
-        layer = int(min(sets, width + descriptions)) + 1
-        most_states, most_arcs = most_states + layer, most_arcs + layer * (size - done)
-        most_new = max(most_new, layer * (size - done))
-        sets = min(sets * (size - done) / (done + 1), 1e300)
+    most_states, most_arcs, most_new = _room(size, descriptions, width)
     arcs, values = np.empty((most_arcs, 3), np.int32), np.empty((most_arcs, 3), np.float64)
     entering, follows = np.empty(most_states, np.int32), np.empty(most_states, np.int32)
     placed, tags = np.empty((most_states, size), np.bool_), np.empty(most_states, np.int64)
@@ -107,7 +109,7 @@ def search(scores: Scores, width: int, worst: float, summing: bool) -> Lattice:
             for member in range(size):
                 if placed[state, member]:
                     continue
-                step = _step(tables, description, placed, state, member, anchor, done)
+                step = _step(tables, description, placed, inner, state, member, anchor)
                 step -= VIOLATION * _excess(limits, counted, tally, description, member, anchor, placed[state, anchor])
                 if step <= worst:
                     continue
@@ -153,21 +155,22 @@ def reaching(tables: Floats, arcs: Ints, values: Floats, arc: int, member: int) 
 
 
 @lean_kernel
-def credit(counts: Floats, placed: Flags, state: int, member: int, anchor: int, amount: float) -> None:
+def credit(counts: Floats, placed: Flags, inner: Flags, state: int, member: int, anchor: int, amount: float) -> None:
     """Add to the cells that placing a member in a state scores, except that of its neighbour."""
-    size, done, is_right = placed.shape[1], 0, placed[state, anchor]
-    for other in range(size):
+    place, to_come, is_right = 0, 0, placed[state, anchor]
+    for other in range(len(inner)):
         if placed[state, other]:
-            done += 1
+            place += inner[other]
             if not is_right and member != anchor:
                 counts[LEFT, other, member] += amount
         elif other != member:
+            to_come += inner[other]
             counts[PRECEDES, member, other] += amount
             if is_right:
                 counts[RIGHT, member, other] += amount
-    if done < LAST:
-        counts[PLACE, member, done] += amount
-    if done == size - 1:
+    if place < LAST:
+        counts[PLACE, member, place] += amount
+    if not to_come:
         counts[PLACE, member, LAST] += amount
 
 
@@ -178,12 +181,13 @@ def blank_tables(descriptions: int, size: int) -> Floats:
 
 
 @kernel
-def cells_as_listed(size: int, anchor: int) -> Floats:
+def cells_as_listed(inner: Flags, anchor: int) -> Floats:
     """1 in each cell that the order 0, 1, 2, ... scores."""
-    counts = blank_tables(np.int64(1), size)[0]
+    size = len(inner)
+    counts: Floats = blank_tables(ONE, size)[0]
     placed = np.zeros((1, size), np.bool_)
     for member in range(size):
-        credit(counts, placed, 0, member, anchor, 1.0)
+        credit(counts, placed, inner, NOUGHT, member, anchor, 1.0)
         placed[0, member] = True
         if member:
             counts[NEXT, member - 1, member] = 1.0
@@ -196,21 +200,33 @@ def violations(best: NDArray[np.float64]) -> NDArray[np.float64]:
 
 
 @lean_kernel
-def _step(tables: Floats, description: int, placed: Flags, state: int, member: int, anchor: int, done: int) -> float:
+def _step(tables: Floats, description: int, placed: Flags, inner: Flags, state: int, member: int, anchor: int) -> float:
     """The sum of the cells that `credit` names."""
-    size, is_right = placed.shape[1], placed[state, anchor]
-    score = tables[description, PLACE, member, done] if done < LAST else 0.0
-    if done == size - 1:
-        score += tables[description, PLACE, member, LAST]
-    for other in range(size):
+    score, place, to_come, is_right = 0.0, 0, 0, placed[state, anchor]
+    for other in range(len(inner)):
         if placed[state, other]:
+            place += inner[other]
             if not is_right and member != anchor:
                 score += tables[description, LEFT, other, member]
         elif other != member:
+            to_come += inner[other]
             score += tables[description, PRECEDES, member, other]
             if is_right:
                 score += tables[description, RIGHT, member, other]
-    return float(score)
+    if place < LAST:
+        score += tables[description, PLACE, member, place]
+    return score if to_come else score + tables[description, PLACE, member, LAST]
+
+
+@lean_kernel
+def _room(size: int, descriptions: int, width: int) -> tuple[int, int, int]:
+    """The most states and arcs that a lattice can have, and the most arcs in one layer."""
+    states, arcs, most_new, sets = descriptions + 1, descriptions + 1, descriptions, float(descriptions)
+    for done in range(size):
+        layer = int(min(sets, width + descriptions)) + 1
+        states, arcs, most_new = states + layer, arcs + layer * (size - done), max(most_new, layer * (size - done))
+        sets = min(sets * (size - done) / (done + 1), 1e300)
+    return states, arcs, most_new
 
 
 @lean_kernel

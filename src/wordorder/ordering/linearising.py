@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+
 import numpy as np
 
 from wordorder.kernels import Flags, Ints, kernel
@@ -9,14 +11,16 @@ from wordorder.ordering.solving import Batch
 from wordorder.treebank.trees import NO_NODE, sum_below, top_down_order
 
 
-def linearise(above: Ints, ordered: Batch, turn: Ints) -> Ints:
+def linearise(above: Ints, ordered: Iterable[Batch], turn: Ints) -> Ints:
     """Each item's place when every phrase is unbroken. Roots follow each other as they are numbered.
 
-    `above` is the head of each item's domain. The members of domains that are not among `ordered` go by `turn`.
+    `above` is the head of each item's domain. The members of domains that are not among `ordered` go by `turn`;
+    of two batches that place an item, the later counts.
     """
-    is_head = ordered.nodes == ordered.heads[ordered.of_member]
     turn, own_turn = np.where(above == NO_NODE, np.arange(len(above)), turn), turn.copy()
-    turn[ordered.nodes[~is_head]], own_turn[ordered.heads] = np.flatnonzero(~is_head), np.flatnonzero(is_head)
+    for batch in ordered:
+        is_head = batch.nodes == batch.heads[batch.of_member]
+        turn[batch.nodes[~is_head]], own_turn[batch.heads] = np.flatnonzero(~is_head), np.flatnonzero(is_head)
     top_down = top_down_order(above)
     weight = sum_below(above, top_down, np.ones(len(above), np.int32))
     follows = (turn > own_turn[above]) & (above != NO_NODE)

@@ -21,7 +21,7 @@ def punctuated(trees: UnorderedTrees, order: Ints) -> Longs:
     turn = np.concatenate([inverse(order), len(order) + np.arange(len(marks), dtype=np.int32)])
     batch = with_marks(marks, above, turn)
     placed = batch._replace(nodes=trees.solver_with(trees.compiled.punctuation).solve(batch).nodes)
-    rows, places = np.concatenate([rows, marks.rows]), linearise(above, placed, turn)
+    rows, places = np.concatenate([rows, marks.rows]), linearise(above, [placed], turn)
     return rows[np.lexsort((places, trees.treebank.words["sentence"].to_numpy()[rows]))].astype(np.int64)
 
 
@@ -40,4 +40,4 @@ def with_marks(marks: Marks, above: Ints, turn: Ints) -> Batch:
     order = np.lexsort((turn[items], domain))
     items, starts = items[order], np.searchsorted(domain[order], np.arange(len(heads) + 1))
     groups = np.concatenate([np.zeros(words, np.int32), marks.twins + 1])[items]
-    return unruled(heads, starts, items, np.flatnonzero(order < len(heads)) - starts[:-1], groups)
+    return unruled(heads, starts.astype(np.int32), items, np.flatnonzero(order < len(heads)) - starts[:-1], groups)

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordorder.analysis.tables import AFTER, BEFORE, OrderTables
-from wordorder.kernels import Flags, Floats, Ints, kernel, lean_kernel
+from wordorder.kernels import NOUGHT, Flags, Floats, Ints, kernel, lean_kernel
 from wordorder.ordering.lattice import (
     BEST,
     IMPOSSIBLE,
@@ -17,18 +17,21 @@ from wordorder.ordering.lattice import (
     MEMBER,
     NEXT,
     NONE,
+    ONE,
     PRECEDES,
     RIGHT,
     SIBLING,
     SOURCE,
     TABLES,
     VIOLATION,
+    YES,
     Lattice,
     Scores,
     blank_tables,
     cells_as_listed,
     reaching,
     search,
+    wide,
     widest,
 )
 from wordorder.ordering.weights import (
@@ -38,6 +41,7 @@ from wordorder.ordering.weights import (
     Items,
     Model,
     describe_members,
+    inner_members,
     room_for_features,
     visit_cells,
     weigh,
@@ -122,8 +126,8 @@ class Solver(NamedTuple):
 
     def lattice(self, batch: Batch, domain: int) -> tuple[Lattice, Floats]:
         """The orders of one domain that break no more rules than they must, and the tables that score them."""
-        scores = _scores(self.model, self.items, self.law, batch, np.int64(domain), *_room(self.model, batch))
-        return _lenient_search(scores, np.bool_(True)), scores.tables
+        scores = _scores(self.model, self.items, self.law, batch, wide(domain), *_room(self.model, batch))
+        return _lenient_search(scores, YES), scores.tables
 
 
 def unruled(heads: Ints, starts: Ints, nodes: Ints, anchors: Ints, groups: Ints) -> Batch:
@@ -150,7 +154,7 @@ def _solve(model: Model, items: Items, law: Law, batch: Batch, summing: bool) ->
     starts, count, largest = batch.starts, len(batch.heads), 0
     for domain in range(count):
         largest = max(largest, starts[domain + 1] - starts[domain])
-    keys, found = room_for_features(model, np.int64(1), largest)
+    keys, found = room_for_features(model, ONE, largest)
     nodes, exact = np.empty(len(batch.nodes), np.int32), np.empty(count, np.bool_)
     best, mass = np.empty(count, np.float64), np.empty(count, np.float64)
     for domain in range(count):
@@ -179,9 +183,12 @@ def _features(model: Model, items: Items, batch: Batch, rows: Ints, keys: NDArra
     for domain in range(len(batch.heads)):
         nodes, anchor = batch.nodes[batch.starts[domain] : batch.starts[domain + 1]], batch.anchors[domain]
         members = describe_members(items, batch.heads[domain], nodes, anchor)
-        unused, cells = blank_tables(np.int64(1), len(nodes))[0], cells_as_listed(len(nodes), np.int64(anchor))
+        unused, cells = (
+            blank_tables(ONE, len(nodes))[0],
+            cells_as_listed(inner_members(members), wide(anchor)),
+        )
         for a in range(len(nodes)):
-            for index in range(weigh(model, members, items.entries, a, unused, keys, found, np.int64(0))):
+            for index in range(weigh(model, members, items.entries, a, unused, keys, found, NOUGHT)):
                 row = found[index, ROW]
                 times = (
                     visit_cells(cells, model.templates, members, found, index, 0.0) if model.table[row, KEY] else 0.0
@@ -214,10 +221,10 @@ def _scores(
         batch.anchors[domain],
     )
     nodes, size, ruled = batch.nodes[start:end], end - start, batch.descriptions[domain, 1]
-    tables = blank_tables(np.int64(max(1, ruled)), np.int64(size))
+    tables = blank_tables(wide(max(1, ruled)), wide(size))
     members = describe_members(items, head, nodes, anchor)
     for a in range(size):
-        weigh(model, members, items.entries, a, tables[0], keys, found, np.int64(0))
+        weigh(model, members, items.entries, a, tables[0], keys, found, NOUGHT)
     for a in range(size):
         for b in range(size):
             if law.joined[nodes[a]] == nodes[b]:
@@ -235,7 +242,7 @@ def _scores(
             law, batch.descriptions[domain, 0], description, batch.elements[description, start:end], anchor, tables
         )
     limits, counted = _limits(law.tables, batch, domain)
-    return Scores(tables, np.int64(size), np.int64(anchor), limits, counted)  # type: ignore[arg-type]
+    return Scores(tables, wide(size), wide(anchor), inner_members(members), limits, counted)
 
 
 @lean_kernel

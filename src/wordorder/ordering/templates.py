@@ -12,8 +12,8 @@ from wordorder.grammar.preferences import Weights
 from wordorder.ordering.attributes import LISTS, SINGLE
 from wordorder.ordering.lattice import LAST, LEFT, NEXT, PLACE, PRECEDES, RIGHT
 
-# What a member is in its domain, as bits
-HEAD, DEPENDENT, ANCHOR, ASIDE, AUXILIARY = 1, 2, 4, 8, 16
+# What a member is in its domain, as bits. All but conjuncts and their conjunctions are inner.
+HEAD, DEPENDENT, ANCHOR, ASIDE, AUXILIARY, INNER = 1, 2, 4, 8, 16, 32
 ANY = HEAD | DEPENDENT
 
 SPEAKERS = ("a", "b", "head")
@@ -36,10 +36,10 @@ CONFIGURATIONS = {
     "left": Configuration(LEFT, ASIDE, ASIDE, "{a} precedes {b}, both before the anchor"),
     "right": Configuration(RIGHT, ASIDE, ASIDE, "{a} precedes {b}, both after the anchor"),
     "next": Configuration(NEXT, ANY, ANY, "{a} directly precedes {b}"),
-    "first": Configuration(PLACE, ANY, 0, "{a} comes first"),
-    "second": Configuration(PLACE, ANY, 1, "{a} comes second"),
-    "third": Configuration(PLACE, ANY, 2, "{a} comes third"),
-    "last": Configuration(PLACE, ANY, LAST, "{a} comes last"),
+    "first": Configuration(PLACE, INNER, 0, "{a} comes first"),
+    "second": Configuration(PLACE, INNER, 1, "{a} comes second"),
+    "third": Configuration(PLACE, INNER, 2, "{a} comes third"),
+    "last": Configuration(PLACE, INNER, LAST, "{a} comes last"),
     "anchor first": Configuration(PLACE, ANCHOR, 0, "the anchor comes first"),
     "anchor second": Configuration(PLACE, ANCHOR, 1, "the anchor comes second"),
     "anchor third": Configuration(PLACE, ANCHOR, 2, "the anchor comes third"),
@@ -90,7 +90,8 @@ ORDER = _names({
         a.rel, a.pos, a.xpos, a.lemma, a.feat, a.over, a.with_word, a.wh, a.marker, head.feat, head.with, head.role,
         a.pos head.pos, a.xpos head.xpos, a.lemma head.pos, a.lemma head.lemma, a.rel a.pos head.pos, a.rel a.xpos,
         a.rel a.lemma, a.rel a.feat, a.rel a.feats, a.rel a.over, a.rel a.marker, a.rel a.with_word, a.rel a.wh,
-        a.rel a.shape, a.rel a.suffix, a.rel a.agreement, a.rel a.pos a.with, a.rel head.xpos, a.rel head.lemma,
+        a.rel a.shape, a.rel a.suffix, a.rel a.definite,
+        a.rel a.agreement, a.rel a.pos a.with, a.rel head.xpos, a.rel head.lemma,
         a.rel head.feat, a.rel head.with, a.rel head.with_word, a.rel head.role, a.rel head.clause head.role,
         a.rel a.word head.clause, a.rel a.marker head.lemma, a.rel head.with_mark""",
     "before auxiliary": """
@@ -100,11 +101,12 @@ ORDER = _names({
         a.base b.base, a.pos b.pos, a.xpos b.xpos, a.lemma b.lemma, a.rel a.pos b.rel b.pos, a.rel b.rel head.pos,
         a.rel a.lemma b.rel, a.rel b.rel b.lemma, a.rel a.marker b.rel b.marker, a.rel a.feat b.rel,
         a.rel b.rel b.feat, a.rel b.rel head.clause head.role, a.rel a.wh b.wh, a.rel a.shape b.rel b.shape,
-        a.rel a.case b.rel b.case, a.rel a.word b.rel b.word""",
+        a.rel a.case b.rel b.case, a.rel a.word b.rel b.word, a.rel a.pos, a.rel a.lemma, a.rel a.marker a.case,
+        a.rel a.definite, a.rel a.marker head.lemma, a.rel a.definite b.rel, a.rel b.rel b.definite, a.rel a.suffix""",
     "left, right": """
         a.rel b.rel, a.pos b.pos, a.xpos b.xpos, a.size b.size, a.rel a.word, b.rel b.word, a.rel a.marker,
         b.rel b.marker, a.rel a.length, b.rel b.length, a.over, b.over, a.lemma, b.lemma, a.feat, b.feat, a.with,
-        b.with""",
+        b.with, a.rel a.pos a.definite, b.rel b.pos b.definite""",
     "next": """
         a.rel b.rel, a.rel b.rel head.pos, a.xpos b.xpos, a.lemma b.rel, a.rel b.lemma, a.lemma b.lemma,
         a.rel a.pos b.rel b.pos, a.lemma b.marker, a.rel a.length b.rel b.length""",

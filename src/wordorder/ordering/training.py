@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from wordorder.domains.members import domains_of
 from wordorder.grammar.field_grammar import FieldGrammar
 from wordorder.grammar.preferences import Preferences, Weights
-from wordorder.kernels import Floats, Ints, kernel, lean_kernel
+from wordorder.kernels import NOUGHT, Floats, Ints, kernel, lean_kernel
 from wordorder.ordering import templates
 from wordorder.ordering.attributes import Attributes
 from wordorder.ordering.climbs import as_choices, licensed
@@ -23,9 +23,11 @@ from wordorder.ordering.lattice import (
     MEMBER,
     NEXT,
     NONE,
+    ONE,
     SIBLING,
     SOURCE,
     STEP,
+    YES,
     Lattice,
     Scores,
     blank_tables,
@@ -33,6 +35,7 @@ from wordorder.ordering.lattice import (
     credit,
     reaching,
     search,
+    wide,
 )
 from wordorder.ordering.marks import Marks
 from wordorder.ordering.punctuation import with_marks
@@ -53,6 +56,7 @@ from wordorder.ordering.weights import (
     Layout,
     Model,
     describe_members,
+    inner_members,
     new_vocabulary,
     room_for_features,
     row_of,
@@ -70,7 +74,7 @@ class Schedule(NamedTuple):
     rate: float = 0.035
     epochs: int = 5
     least: float = 0.03
-    most: int = 150_000
+    most: int = 250_000
 
 
 ORDER, CLIMBING, PUNCTUATION = Schedule(), Schedule(rate=0.12, most=5_000), Schedule(rate=0.08, epochs=3, most=20_000)
@@ -145,7 +149,8 @@ class _Fit:
 
 
 def _pace(template: templates.Template) -> float:
-    return 1.0
+    """A lemma is met too rarely to earn its weight at the common rate."""
+    return 2.0 if any(attribute == "lemma" for _, attribute in template.slots) else 1.0
 
 
 @kernel
@@ -161,22 +166,22 @@ def _descend(
 ) -> int:
     """Take a step for each domain. `shares` says how much of each step goes into the average."""
     compiled, table = model
-    keys, found = room_for_features(model, np.int64(_LARGEST), np.int64(_LARGEST))
+    keys, found = room_for_features(model, wide(_LARGEST), wide(_LARGEST))
     no_limits, nobody = np.empty((0, 4), np.int32), np.empty((0, 0), np.bool_)
     for step in range(len(domains)):
         domain = domains[step]
         start, end, anchor = batch.starts[domain], batch.starts[domain + 1], batch.anchors[domain]
-        size, features = np.int64(end - start), np.int64(0)
-        tables = blank_tables(np.int64(1), size)
+        size, features = wide(end - start), NOUGHT
+        tables = blank_tables(ONE, size)
         hold_groups(batch.groups[start:end], tables)
         members = describe_members(items, batch.heads[domain], batch.nodes[start:end], anchor)
         for a in range(size):
             features = weigh(model, members, items.entries, a, tables[0], keys, found, features)
-        scores = Scores(tables, size, np.int64(anchor), no_limits, nobody)
-        lattice = search(scores, np.int64(_WIDTH), IMPOSSIBLE, np.bool_(True))
+        scores = Scores(tables, size, wide(anchor), inner_members(members), no_limits, nobody)
+        lattice = search(scores, wide(_WIDTH), IMPOSSIBLE, YES)
         if not lattice.exact:
             continue
-        gradient = cells_as_listed(size, scores.anchor)
+        gradient = cells_as_listed(scores.inner, scores.anchor)
         _subtract_expected(scores, lattice, gradient)
         for index in range(features):
             slope = visit_cells(gradient, compiled, members, found, index, 0.0)
@@ -204,9 +209,7 @@ def _note(compiled: Ints, members: Ints, found: Ints, index: int, met: Ints, cou
     template = met[count, 1] = found[index, TEMPLATE]
     for slot in range(compiled[template, SLOTS]):
         speaker, column = compiled[template, FIRST_SLOT + 2 * slot], compiled[template, FIRST_SLOT + 2 * slot + 1]
-        code = members[
-            speaking(speaker, np.int64(found[index, A]), np.int64(found[index, B]), len(members) - 1), column
-        ]
+        code = members[speaking(speaker, wide(found[index, A]), wide(found[index, B]), len(members) - 1), column]
         met[count, 2 + slot] = found[index, LISTED] if slot == compiled[template, LIST_SLOT] else code
 
 
@@ -221,7 +224,7 @@ def _subtract_expected(scores: Scores, lattice: Lattice, counts: Floats) -> None
             continue
         member, earlier = arcs[arc, MEMBER], entering[arcs[arc, SOURCE]]
         if member != NONE:
-            credit(counts, placed, np.int64(arcs[arc, SOURCE]), np.int64(member), scores.anchor, -flow[arc])
+            credit(counts, placed, scores.inner, wide(arcs[arc, SOURCE]), wide(member), scores.anchor, -flow[arc])
         while earlier != NONE:
             regret = reaching(scores.tables, arcs, values, earlier, member) + values[arc, STEP] - values[arc, BEST]
             share = flow[arc] * values[earlier, MASS] * np.exp(regret) / values[arc, MASS]

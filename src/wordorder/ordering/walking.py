@@ -105,7 +105,8 @@ class Walker:
         for way in phrase.ways:
             best, total = self.forest.weights(way)
             if total > IMPOSSIBLE:
-                opens = way.below if way.domain == ALONE else (*way.below, (way.domain, END))
+                own = [] if way.domain == ALONE else [(way.domain, END)]
+                opens: tuple[Question, ...] = (*way.below, *own)
                 yield Answer(phrase.best - best, math.exp(total - phrase.total), opens, None)
 
     def _predecessors(self, domain: int, arc: int) -> Iterator[Answer]:

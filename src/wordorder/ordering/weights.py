@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from wordorder.grammar.preferences import Weights
-from wordorder.kernels import Floats, Ints, kernel, lean_kernel
+from wordorder.kernels import Flags, Floats, Ints, kernel, lean_kernel
 from wordorder.ordering.attributes import LISTS, LISTS_OF_PHRASE, LONGEST_LIST, OF_PHRASE, Attributes
 from wordorder.ordering.lattice import NONE, PLACE
 from wordorder.ordering.templates import (
@@ -19,6 +19,7 @@ from wordorder.ordering.templates import (
     AUXILIARY,
     DEPENDENT,
     HEAD,
+    INNER,
     MOST_SLOTS,
     SPEAKERS,
     parse_template,
@@ -65,6 +66,7 @@ class Items(NamedTuple):
     entries: Ints
     of_phrase: Ints
     governor: Ints
+    outer: Flags
 
 
 class Layout:
@@ -109,7 +111,13 @@ class Layout:
             else:
                 codes[:, column] = coded(attributes["rel"], "^") if name == _CLIMBED_REL else coded(attributes[name])
         of_phrase = np.array([name in OF_PHRASE + LISTS_OF_PHRASE for name in self.columns], np.int32)
-        return Items(codes, entries, of_phrase, np.concatenate([attributes.trees.parent, attributes.marks.heads]))
+        return Items(
+            codes,
+            entries,
+            of_phrase,
+            np.concatenate([attributes.trees.parent, attributes.marks.heads]),
+            attributes.outer,
+        )
 
 
 def new_vocabulary() -> dict[str, int]:
@@ -146,7 +154,7 @@ class WeightTable:
 
     def worded(self, feature: int) -> str:
         """A feature in plain words."""
-        return self.layout.templates[self._template[feature]].worded(self._values[feature])
+        return self.layout.templates[int(self._template[feature])].worded(self._values[feature])
 
 
 @lean_kernel
@@ -168,7 +176,7 @@ def row_of(table: Floats, key: int) -> int:
 @kernel
 def describe_members(items: Items, head: int, nodes: Ints, anchor: int) -> Ints:
     """A row of codes for each member as it stands in this domain, then one for the head. The last code is the role."""
-    codes, _, of_phrase, governor = items
+    codes, _, of_phrase, governor, outer = items
     size, columns = len(nodes), codes.shape[1]
     members = np.empty((size + 1, columns + 1), np.int32)
     for member in range(size + 1):
@@ -179,8 +187,17 @@ def describe_members(items: Items, head: int, nodes: Ints, anchor: int) -> Ints:
         if node != head and governor[node] != head:
             members[member, 0] = codes[node, 1]
         around = ASIDE if member != anchor else ANCHOR if is_head else ANCHOR | AUXILIARY
-        members[member, columns] = (HEAD if is_head else DEPENDENT) | around
+        members[member, columns] = (HEAD if is_head else DEPENDENT) | around | INNER * (is_head or not outer[node])
     return members
+
+
+@kernel
+def inner_members(members: Ints) -> Flags:
+    """For each described member, whether it counts when places are numbered."""
+    inner = np.empty(len(members) - 1, np.bool_)
+    for member in range(len(inner)):
+        inner[member] = members[member, -1] & INNER != 0
+    return inner
 
 
 @kernel
@@ -255,14 +272,14 @@ def visit_cells(tables: Floats, templates: Ints, members: Ints, found: Ints, ind
         column = b if about == _BOTH else templates[template, _ROLE_B]
         total = tables[table, a, column]
         tables[table, a, column] += amount
-        return total
+        return float(total)
     wanted = templates[template, _ROLE_B if about == _A_ALONE else _ROLE_A]
     for other in range(len(members) - 1):
         row, column = (np.int64(a), other) if about == _A_ALONE else (other, np.int64(b))
         if row != column and members[other, role] & wanted:
             total += tables[table, row, column]
             tables[table, row, column] += amount
-    return total
+    return float(total)
 
 
 @lean_kernel
