@@ -6,6 +6,7 @@ and fills in the search and query forms. Each kind of page is asked for equally 
 
 import argparse
 import html
+import os
 import random
 import re
 import resource
@@ -14,6 +15,7 @@ import sys
 import tempfile
 import time
 from collections import defaultdict
+from functools import partial
 from pathlib import Path
 from urllib.parse import urlencode, urlsplit
 
@@ -43,7 +45,13 @@ def typed(treebank, generator):
         yield "/query?" + urlencode({"first": first, "second": second, "by": generator.choice(["pronoun", "weight"])})
 
 
-def clicks(url, treebank, rounds, audit):
+def cpu_milliseconds(process):
+    """The processor time of all threads of a Linux process, which says more than the clock on a busy machine."""
+    user, system = Path(f"/proc/{process}/stat").read_text().rpartition(")")[2].split()[11:13]
+    return 1000 * (int(user) + int(system)) / os.sysconf("SC_CLK_TCK")
+
+
+def clicks(url, treebank, rounds, audit, cpu):
     generator, session = random.Random(0), requests.Session()
     session.trust_env = False
     waiting, seen, times = defaultdict(list), set(), defaultdict(list)
@@ -63,9 +71,9 @@ def clicks(url, treebank, rounds, audit):
     for _ in range(rounds):
         for view, links in sorted(waiting.items()):
             if links:
-                link, start = links.pop(generator.randrange(len(links))), time.perf_counter()
+                link, start, used = links.pop(generator.randrange(len(links))), time.perf_counter(), cpu()
                 response = session.get(url + link)
-                times[view].append(1000 * (time.perf_counter() - start))
+                times[view].append((1000 * (time.perf_counter() - start), cpu() - used))
                 assert response.ok, link
                 found(map(html.unescape, re.findall(r'<a [^>]*href="(/[^"]*)"', response.text)))
     return times
@@ -88,12 +96,13 @@ def main():
             try:
                 url = re.search(r"http://[\d.:]+", server.stdout.readline())[0]
                 print(f"{words:,} words, ready after {time.perf_counter() - start:.1f} s")
-                times = clicks(url, treebank, options.rounds, options.audit)
+                times = clicks(url, treebank, options.rounds, options.audit, partial(cpu_milliseconds, server.pid))
             finally:
                 server.terminate()
-    print(f"{'page':12}{'clicks':>7}{'median':>8}{'95%':>8}{'most':>8}  (ms)")
+    print(f"{'page':12}{'clicks':>7}{'median':>8}{'95%':>8}{'most':>8}{'cpu med':>8}{'cpu 95%':>8}  (ms)")
     for view, own in [*sorted(times.items()), ("all", np.concatenate(list(times.values())))]:
-        print(f"{view:12}{len(own):7}" + "".join(f"{it:8.0f}" for it in np.percentile(own, [50, 95, 100])))
+        clock, cpu = np.percentile(own, [50, 95, 100], axis=0).T
+        print(f"{view:12}{len(own):7}" + "".join(f"{it:8.0f}" for it in (*clock, *cpu[:2])))
     print(f"peak memory {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6:.2f} GB")
 
 

@@ -5,7 +5,6 @@ from lxml import etree
 
 import wordorder
 from wordorder.explorer import report
-from wordorder.figures.notebooks import analysis_html, description_figures, grammar_html
 
 MARKUP = "<script>window.ran=1</script>"
 
@@ -160,8 +159,7 @@ def test_a_report_works_from_a_file(page, grammar, sample, tmp_path):
 def test_markup_stays_text_in_a_report_and_a_notebook(page, odd_treebank, tmp_path):
     report(odd_treebank, output=tmp_path / "report.html")
     learned = wordorder.learn(odd_treebank)
-    figures = description_figures(learned.stored, learned.descriptions[0])
-    cells = grammar_html(learned.stored), figures._repr_html_(), analysis_html(learned.analyse(odd_treebank))
+    cells = [it._repr_html_() for it in (learned, learned.figures(0), learned.analyse(odd_treebank))]
     (tmp_path / "notebook.html").write_text("".join(cells), "utf-8")
     for name, scripts in (("report.html", 1), ("notebook.html", 0)):
         page.goto((tmp_path / name).as_uri())

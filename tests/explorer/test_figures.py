@@ -62,6 +62,7 @@ def test_a_logarithmic_plot_spaces_powers_evenly():
     [
         ("[base:obj,pos:PRON]", "object, pronoun"),
         ("[rel:aux:pass]", "auxiliary:pass"),
+        ("[base:obl,rel:obl]", "oblique, no subtype"),
         ("[dist:>0,base:amod]", "adjective, climbed"),
         ("[base:obl,with.case:no]", "oblique, without adposition"),
         ("[base:advmod,lemma:a|b|c|d]", "adverb, “a / b / c / …”"),

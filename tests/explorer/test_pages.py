@@ -72,6 +72,12 @@ def test_a_rule_has_as_many_sentences_as_it_claims(client, grammar):
         assert list(map(int, cases)) == [statement.obeyed, statement.broken]
 
 
+def test_small_shards_give_the_same_pages(client, client_of, grammar, sample):
+    sharded = client_of(grammar, wordorder.Corpus(sample, shard_bytes=20_000))
+    for link in ("/cell?description=0&first=1&second=0", "/climbing", "/sentences?refused=yes"):
+        assert found(sharded, link, "//main//li") == found(client, link, "//main//li")
+
+
 def test_a_list_in_pages_holds_every_sentence_once(client, sample):
     link, ids = ["/sentences"], []
     while link:

@@ -14,11 +14,11 @@ from typing import Any
 import numpy as np
 
 from wordorder import api, ot
-from wordorder.analysis.matching import Matching
 from wordorder.auditing import Audit, audit
 from wordorder.clauses import ClauseGrammar
 from wordorder.errors import InputError
 from wordorder.explorer.evidence import Evidence
+from wordorder.explorer.occurrences import Occurrences
 from wordorder.kernels import Flags
 from wordorder.ot.files.praat import is_praat
 from wordorder.ot.files.reading import is_stored
@@ -49,10 +49,10 @@ class Subject:
 
 @dataclass(eq=False)
 class FieldSubject(Subject):
-    """A field grammar. `matching` holds every domain of the treebank."""
+    """A field grammar. It has `occurrences` if it has evidence."""
 
     grammar: api.Grammar
-    matching: Matching | None
+    occurrences: Occurrences | None
 
     def __post_init__(self) -> None:
         self._audit: Future[Audit] | None = None
@@ -65,10 +65,9 @@ class FieldSubject(Subject):
     @cached_property
     def refused(self) -> Flags:
         """For each sentence, whether it breaks a rule."""
-        corpus, matching = self.corpus, self.matching
-        assert matching
-        sentences = corpus.features.trees.sentence[matching.domains.heads[matching.violated]]
-        return np.bincount(sentences, minlength=len(corpus.treebank)) > 0
+        assert self.occurrences
+        sentences = self.occurrences.domains.filter("violated")["sentence"].to_numpy()
+        return np.bincount(sentences, minlength=self.occurrences.sentences) > 0
 
     @property
     def misfit(self) -> str:
@@ -118,28 +117,32 @@ def subject_of(sources: Sequence[Any], preset: str | None = None, **reading: Any
         has_tableaux = data or is_praat(_opening(sources[0]))
         tableaux = ot.read(*sources, encoding=reading.get("encoding")) if has_tableaux else None
         return RankingSubject(name, files, None, grammar, tableaux)
-    treebank = None
+    corpus = None
     if data:
         corpus = data[0] if len(data) == 1 and isinstance(data[0], Corpus) else Corpus(*data, **reading)
         files += corpus.files
-        if grammar is None:
-            note("Learning a grammar first.")
-            grammar = api.learn(corpus, preset)
-        treebank = Treebank.concat(corpus)
-    assert grammar is not None
     if isinstance(grammar, ClauseGrammar):
-        evidence = _clause_evidence(grammar, treebank) if treebank else None
-        return RankingSubject(name, files, evidence, grammar.ranking, None, grammar)
-    matching = grammar.applier.matching(treebank) if treebank else None
-    subject = FieldSubject(name, files, Evidence(matching.applied.features) if matching else None, grammar, matching)
-    if subject.misfit:
-        note(subject.misfit)
-    return subject
+        evidence = _clause_evidence(grammar, Treebank.concat(corpus)) if corpus else None
+        return RankingSubject(name, files, evidence, grammar.ranking, clauses=grammar)
+    if grammar is None:
+        note("Learning a grammar first.")
+        grammar = api.learn(corpus, preset)
+    return _matched(name, files, grammar, corpus) if corpus else FieldSubject(name, files, None, grammar, None)
 
 
 def paths_among(sources: Sequence[Any]) -> list[PathLike]:
     """The sources that are files or folders."""
     return [source for source in sources if isinstance(source, str | os.PathLike)]
+
+
+def _matched(name: str, files: Sequence[PathLike], grammar: api.Grammar, corpus: Corpus) -> FieldSubject:
+    applier = grammar.applier
+    shards, parts = zip(*corpus.map(lambda it: (it, Occurrences.of(applier.matching(it))), "Matching"), strict=True)
+    evidence = Evidence(Features(Trees(Treebank.concat(shards), applier.scheme)))
+    subject = FieldSubject(name, files, evidence, grammar, Occurrences.concat(parts))
+    if subject.misfit:
+        note(subject.misfit)
+    return subject
 
 
 def _clause_evidence(grammar: ClauseGrammar, treebank: Treebank) -> Evidence:

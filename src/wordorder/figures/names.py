@@ -38,8 +38,8 @@ _PHRASES = {
 
 def class_name(word_class: WordClass, scheme: Scheme) -> str:
     """Such as "object, pronoun" for `[base:obj,pos:PRON]`."""
-    climbed_last = sorted(word_class.items(), key=lambda item: item[0] == "dist")
-    return ", ".join(_condition(name, values, scheme) for name, values in climbed_last)
+    climbed_last = sorted(word_class, key="dist".__eq__)
+    return ", ".join(_condition(word_class, name, scheme) for name in climbed_last)
 
 
 def in_plain_words(text: str, scheme: Scheme, description: Description | None = None) -> Iterator[tuple[str, str]]:
@@ -79,14 +79,17 @@ def commonest(description: Description, most: int | None, side: Side | None = No
     return [0, *(others if most is None else [element for element in others[: most - 1] if frequency[element]])]
 
 
-def _condition(name: str, values: tuple[str, ...], scheme: Scheme) -> str:
+def _condition(word_class: WordClass, name: str, scheme: Scheme) -> str:
+    values = word_class[name]
     if len(values) == 1 and (name, values[0]) in _PHRASES:
         return _PHRASES[name, values[0]]
     if len(values) == 1 and f"{name}={values[0]}" in scheme.names:
         return scheme.names[f"{name}={values[0]}"]
     if name.startswith("with.") and len(values) == 1:
         return f"{'with' if values == ('yes',) else 'without'} {scheme.plain_name(name.removeprefix('with.'))}"
-    if name in ("rel", "base", "pos", "upos", "above"):
+    if name == "rel" and "base" in word_class:
+        values = tuple(scheme.names.get(value, value) if ":" in value else "no subtype" for value in values)
+    elif name in ("rel", "base", "pos", "upos", "above"):
         values = tuple(_label(value, scheme) for value in values)
     listed = " / ".join(value or "none" for value in values[:_MOST_VALUES]) + " / …" * (len(values) > _MOST_VALUES)
     match name:

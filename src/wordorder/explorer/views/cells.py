@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from wordorder.analysis.instances import cell_instances
 from wordorder.explorer.evidence import Line
 from wordorder.explorer.subjects import FieldSubject
 from wordorder.explorer.views.descriptions import Chosen, side_of
@@ -36,10 +35,10 @@ def _one_order(
     subject: FieldSubject, visit: Visit, chosen: Chosen, earlier: int, later: int, side: Side | None, reverse: bool
 ) -> OneOrder:
     learned = chosen.description.table.count(earlier, later, side)
-    if subject.matching is None:
+    if subject.occurrences is None:
         return OneOrder(earlier, later, learned, visit.portion(0), [])
-    found = cell_instances(subject.matching, chosen.number, earlier, later, side)
+    found = subject.occurrences.pairs(chosen.number, earlier, later, side)
     portion = visit.portion(found.height, "reverse_page" if reverse else "page")
-    shown = subject.corpus.shortest_first(found.select("sentence", "head", "first", "second"))[portion.rows]
+    shown = subject.corpus.shortest_first(found)[portion.rows]
     shown = shown.rename({"first": "second", "second": "first"}) if reverse else shown
     return OneOrder(earlier, later, learned, portion, subject.corpus.marked(shown))

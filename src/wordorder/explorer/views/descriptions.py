@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 from msgspec.structs import replace
 
 from wordorder.errors import InputError
@@ -132,14 +133,12 @@ def side_of(visit: Visit) -> Side | None:
 
 def _examples(subject: FieldSubject, number: int) -> list[Line]:
     """Short sentences in which the description's domain is well filled and breaks no rule."""
-    if subject.matching is None:
+    if subject.occurrences is None:
         return []
-    domains, trees = subject.matching.domains, subject.corpus.features.trees
-    found = np.flatnonzero((subject.matching.description == number) & ~subject.matching.violated)
-    heads, members = domains.heads[found], domains.starts[found + 1] - domains.starts[found]
-    cost = subject.corpus.lengths[trees.sentence[heads]] - 4 * np.minimum(members, 5)
-    heads = heads[np.argsort(cost.astype(np.int16), kind="stable")[:_EXAMPLES]]
-    return subject.corpus.lines(trees.sentence[heads].tolist(), [{id_: "first"} for id_ in trees.words["id"][heads]])
+    found = subject.occurrences.domains.filter(~pl.col("violated"), description=number)
+    cost = subject.corpus.lengths[found["sentence"].to_numpy()] - 4 * np.minimum(found["members"].to_numpy(), 5)
+    shown = found[np.argsort(cost.astype(np.int16), kind="stable")[:_EXAMPLES]]
+    return subject.corpus.marked(shown.select("sentence", first="head"))
 
 
 def _most(visit: Visit, usual: int) -> int | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import numpy as np
 import polars as pl
 
 from wordorder.explorer.evidence import Line
@@ -35,11 +34,8 @@ def climbing(subject: FieldSubject, visit: Visit) -> Page:
 
 def _examples(subject: FieldSubject) -> list[Line]:
     """The shortest sentences in which a word has climbed."""
-    if subject.matching is None:
+    if subject.occurrences is None:
         return []
-    domains, trees = subject.matching.domains, subject.corpus.features.trees
-    nodes, ids = np.flatnonzero(domains.landing != trees.parent), trees.words["id"]
-    climbs = pl.DataFrame({"sentence": trees.sentence[nodes], "first": ids[nodes], "second": ids[trees.parent[nodes]]})
-    return subject.corpus.marked(
-        subject.corpus.shortest_first(climbs.unique("sentence", keep="first", maintain_order=True))[:_EXAMPLES]
-    )
+    climbs = subject.occurrences.climbs.filter(pl.col("sentence").is_first_distinct())
+    shown = subject.corpus.shortest_first(climbs)[:_EXAMPLES]
+    return subject.corpus.marked(shown.rename({"word": "first", "governor": "second"}))
