@@ -14,9 +14,9 @@ LANGUAGES = {
     "verb second": ["SFAO", "SFAO", "AFSO", "SXAOV", "SXOV", "SFO", "CSAOF", "CSOVX", "CSOF"],
     "verb medial": ["SAFO", "SXAVO", "SXVO", "SFO", "CSFO", "CSXVO"],
     "verb last": ["SAOF", "SAOVX", "SOVX", "SOF", "SOFC", "SOVXC"],
-    "verb first": ["FSOA", "XSVOA", "XSVO", "FSO", "CFSO", "CXSVO", "CFSOA"],
+    "verb first": ["FSOA", "XVSOA", "XVSO", "FSO", "CFSO", "CXVSO"],
 }
-UNSEEN = {"verb second": "CSAOVX", "verb medial": "CSXAVO", "verb last": "SAOVXC", "verb first": "CXSVOA"}
+UNSEEN = {"verb second": "CSAOVX", "verb medial": "CSXAVO", "verb last": "SAOVXC", "verb first": "CXVSOA"}
 
 
 @pytest.mark.parametrize("learner", ["gla", "maxent"])

@@ -101,12 +101,12 @@ def _projection() -> Iterator[Entry]:
     yield _local("*IP", "IP holds no unit.", lambda t: t.category == "I")
     yield _local(
         "*ADJOIN-C",
-        "Only peripheral units adjoin to CP.",
+        "Only peripheral units adjoin to the left of CP.",
         lambda t: t.position == "adjunct" and t.category == "C" and not t.unit.peripheral and t.side == "left",
     )
     yield _local(
         "*ADJOIN-I",
-        "Only peripheral units adjoin to IP.",
+        "Only peripheral units adjoin to the left of IP.",
         lambda t: t.position == "adjunct" and t.category == "I" and not t.unit.peripheral and t.side == "left",
     )
     yield _local("PERIPHERY", "A peripheral unit is adjoined.", lambda t: t.unit.peripheral and t.position != "adjunct")
@@ -336,9 +336,9 @@ def _functions() -> Iterator[Entry]:
 def _kinds() -> Iterator[Entry]:
     yield _before(
         "PRON<XP",
-        "A personal pronoun precedes other phrases.",
+        "A personal pronoun precedes other phrases, but for a subject pronoun.",
         lambda u: u.personal,
-        lambda u: _inner(u) and not u.personal,
+        lambda u: _inner(u) and not u.personal and not (u.pronoun and _subject(u)),
     )
     yield _before(
         "PRON-SUBJ<XP",

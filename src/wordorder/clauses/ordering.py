@@ -27,7 +27,7 @@ def word_order(parts: Segmentation, unit_keys: Longs) -> Longs:
         np.where(parts.holder == NONE, sentence[top_rows], first_unit + parts.holder),
         np.full(len(treebank) + 1, top),
     ]
-    keys: list[Longs] = [np.arange(words), unit_keys, top_rows, np.arange(len(treebank) + 1)]
+    keys: list[np.ndarray] = [np.arange(words), unit_keys, top_rows, np.arange(len(treebank) + 1)]
     holders[0][marks.loose], keys[0][marks.loose] = first_clause + marks.clause, marks.keys
     keys[0][parts.governor_of_row == NONE] += words  # marks that hang on nothing end their sentence
     holder = np.concatenate(holders)

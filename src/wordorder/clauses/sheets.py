@@ -16,7 +16,7 @@ def read_rows(path: PathLike, columns: Sequence[str]) -> Iterator[tuple[int, dic
     reader = csv.reader(io.StringIO(read_text(path)), delimiter="\t")
     rows = ([cell.strip() for cell in row] for row in reader if "".join(row).strip())
     try:
-        header = next(rows, [])
+        header = [name.lower() for name in next(rows, [])]
         if any(set(column.split("|")).isdisjoint(header) for column in columns):
             remedy = f"Begin with a line that names them, separated by tabs: {', '.join(columns).replace('|', ' or ')}."
             raise InputError("this table lacks some of its columns", remedy, path, 1)

@@ -117,7 +117,7 @@ def _ends(unpacker: Unpacker, edge: int) -> tuple[str, str]:
 def most_marks(forest: Forest) -> Floats:
     """For each clause and constraint, the most marks that any parse of the observed string has."""
     most, scratch = np.zeros(forest.bounds.shape), scratch_for(forest)
-    weights = np.zeros(most.shape[1])
+    weights = np.zeros(forest.bounds.shape[1])
     for clause, row in enumerate(most):
         _most_marks(forest, clause, weights, scratch, row)
     return most
