@@ -117,6 +117,12 @@ def test_a_counterexample_is_copied_as_latex(page, url):
     assert page.evaluate("navigator.clipboard.readText()").startswith(r"\begin{exe}")
 
 
+def test_the_audit_appears_by_itself(page, odd):
+    page.goto(odd.url + "audit")
+    page.get_by_role("link", name="backwards").click(timeout=120_000)
+    assert "This order breaks" in page.locator("div.notice").inner_text()
+
+
 def test_no_labels_overlap(page, url):
     views = [f"{view}?description={number}" for view in ("fields", "table", "graph") for number in (0, 2)]
     for view in ["", *views, "sentence?number=12", "sentence?number=124", "query?first=obj&by=pronoun"]:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import logging
 from contextlib import suppress
 from pathlib import Path
 from typing import Annotated
@@ -9,6 +10,7 @@ from typing import Annotated
 import typer
 
 from wordorder.cli.options import Encoding, HeadRulesPath, SkipInvalid
+from wordorder.progress import logger
 
 app = typer.Typer()
 
@@ -39,6 +41,7 @@ def explore(
 
     reading = {"encoding": encoding, "skip_invalid": skip_invalid, "head_rules": head_rules}
     running = explorer.explore(*sources, port=port, browser=browser, preset=preset, **reading)
+    logger.setLevel(logging.ERROR)  # no progress bar for each click
     with running, suppress(KeyboardInterrupt):
         print(f"The explorer is at {running.url} (Ctrl-C stops it).", flush=True)
         running.wait()

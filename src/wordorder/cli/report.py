@@ -20,7 +20,8 @@ def report(
     head_rules: HeadRulesPath = None,
 ) -> None:
     """Write the grammar with its figures and examples as one self-contained HTML file, to send to a colleague."""
-    from wordorder import explorer
+    from wordorder.explorer import reports
 
-    reading = {"encoding": encoding, "skip_invalid": skip_invalid, "head_rules": head_rules}
-    explorer.report(*sources, output=output, preset=preset, **reading)
+    reports.report(
+        *sources, output=output, preset=preset, encoding=encoding, skip_invalid=skip_invalid, head_rules=head_rules
+    )

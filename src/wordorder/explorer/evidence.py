@@ -21,6 +21,7 @@ from wordorder.treebank.surface import sentence_texts, surface_tokens
 from wordorder.treebank.table import Treebank
 
 _KEPT_ANSWERS = 4
+_EXAMPLE_WORDS = 10
 
 Marks = Mapping[int, str]
 """For some word ids, how they are marked: "first", "second", "head" or "fault"."""
@@ -44,7 +45,7 @@ class Line(NamedTuple):
 
 
 class Evidence:
-    """The sentences of a treebank, with the features that a grammar and a query look at."""
+    """The sentences of a treebank, with the features that a search and a query look at."""
 
     def __init__(self, features: Features) -> None:
         self.features = features
@@ -97,6 +98,11 @@ class Evidence:
         """The words of a sentence that a search has found."""
         wanted, words = set(text.lower().split()), self.treebank[index].words.select("id", "form", "lemma")
         return {id_: "first" for id_, *spellings in words.iter_rows() if wanted & {it.lower() for it in spellings}}
+
+    def of_middling_length(self, count: int) -> list[int]:
+        """Some sentences that make good examples."""
+        found: list[int] = np.argsort(abs(self.lengths - _EXAMPLE_WORDS), kind="stable")[:count].tolist()
+        return found
 
     def shortest_first(self, rows: pl.DataFrame) -> pl.DataFrame:
         """Rows with a `sentence`, sorted by its length."""

@@ -10,7 +10,7 @@ from wordorder.figures.names import class_name, commonest, element_names
 from wordorder.figures.svg import BLUE, FAINT, INK, MUTED, PAPER, RULE, WASH, Drawing, Figure, blended
 from wordorder.grammar.classes import starting_class
 from wordorder.grammar.field_grammar import FieldGrammar
-from wordorder.grammar.overview import zone_members
+from wordorder.grammar.overview import usual_place, zone_members
 from wordorder.grammar.rules import SIDES, ZONES, Description, Rules, Side
 from wordorder.grammar.statements import anchor_name
 from wordorder.grammar.wording import title, zone_name
@@ -84,7 +84,7 @@ def field_diagram(
     """A column for each field and a row for each class, with a bar over the fields that are open to it."""
     scheme = scheme_named(grammar.scheme)
     names, drawing = element_names(description, scheme), Drawing()
-    shown = sorted(commonest(description, most), key=lambda element: _usual_place(description, element))
+    shown = sorted(commonest(description, most), key=lambda element: usual_place(description.elements[element]))
     left = 24 + min(280, max(150, *(width_of(names[element]) for element in shown)))
     column = min(96, max(46, 680 / max(1, len(description.fields))))
     right, bottom = left + column * len(description.fields), 54 + _ROW * len(shown)
@@ -143,13 +143,6 @@ def _members_by_zone(grammar: FieldGrammar, description: Description) -> dict[st
             members[class_name(start, scheme) or "others"] += count
     name = anchor.removeprefix("the ")
     return {f"before {anchor}": +before, name: Counter({name: description.count}), f"after {anchor}": +after}
-
-
-def _usual_place(description: Description, number: int) -> tuple[int, int, int]:
-    element = description.elements[number]
-    side = int(element.counts[1] > element.counts[0])
-    first, last = element.fields(SIDES[side]) or (description.anchor_field,) * 2
-    return (2 * side if number else 1), first + last, first
 
 
 def _field_heads(drawing: Drawing, description: Description, left: float, column: float, bottom: float) -> None:

@@ -93,6 +93,18 @@ function showReportPage() {
 }
 if (document.querySelector("article")) for (const type of ["load", "hashchange"]) addEventListener(type, showReportPage);
 
-if (document.querySelector("[data-waiting]")) setTimeout(() => location.reload(), 1500);
+// In a report, the skip link must not leave the page.
+on("click", ".skip", (_, event) => {
+  event.preventDefault();
+  document.getElementById("main").focus();
+});
+
+async function reloadWhenReady() {
+  const text = await (await fetch(location.href)).text();
+  if (text.includes("data-waiting>")) setTimeout(reloadWhenReady, 1000);
+  else location.reload();
+}
+if (document.querySelector("[data-waiting]")) reloadWhenReady();
+
 document.querySelector("aside [aria-current]")?.scrollIntoView({ block: "nearest" });
 fitFigures();

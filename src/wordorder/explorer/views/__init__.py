@@ -1,4 +1,4 @@
-"""The views: each turns a visit into a page, which the template of the same name shows."""
+"""The views: each turns a visit into a page, which the template named after its function shows."""
 
 from __future__ import annotations
 
@@ -12,8 +12,6 @@ from wordorder.explorer.views import audit, cells, descriptions, language, order
 from wordorder.explorer.visits import Page, Visit
 from wordorder.figures.fields import clauses_first, is_clause
 from wordorder.grammar.wording import title
-
-_USUAL_LENGTH = 15
 
 View = Callable[[Any, Visit], Page]
 
@@ -74,10 +72,8 @@ def navigation(subject: Subject, visit: Visit) -> Mapping[str, list[Entry]]:
         total = sum(it.count for it in subject.grammar.descriptions)
         for number, it in clauses_first(subject.grammar.rules):
             heading = "Rare kinds" if 100 * it.count < total else "Clauses" if is_clause(it) else "Other phrases"
-            link, is_current = (
-                visit.essential_link("fields", description=number),
-                visit.text("description") == str(number),
-            )
+            link = visit.essential_link("fields", description=number)
+            is_current = visit.text("description") == str(number)
             menu[heading].append(Entry(title(it, subject.scheme), link, is_current, it.count))
     if subject.evidence and visit.is_live:
         main += [entry("Sentences", "sentences", "sentence", "orders", "reasons"), entry("Query", "query", "latex")]
@@ -89,7 +85,7 @@ def warm_up(subject: Subject) -> None:
     """Work out what the first clicks would otherwise wait for, and load or compile the inner loops."""
     if subject.evidence is None:
         return
-    number = int(abs(subject.evidence.lengths - _USUAL_LENGTH).argmin()) + 1
+    number = subject.evidence.of_middling_length(1)[0] + 1
     parameters = {"number": str(number), "q": "? ?", "first": "weight=1", "second": "weight!=1", "under": "weight=2-3"}
     for view in ("sentences", "query", "sentence", "orders", "reasons"):
         with suppress(InputError):  # a page that this grammar lacks

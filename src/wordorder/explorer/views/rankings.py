@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-import numpy as np
-
 from wordorder import ot
 from wordorder.errors import InputError
 from wordorder.explorer.subjects import RankingSubject
@@ -15,24 +13,18 @@ from wordorder.figures.ranking import candidate_tree, learning_curves, ranking_s
 from wordorder.ot.diagnosis.tableau import Contest
 
 _EXAMPLES = 5
-_EXAMPLE_WORDS = 9
 
 
 def ranking(subject: RankingSubject, visit: Visit) -> Page:
     """The ranking scale, the values, and for a clause grammar some sentences to start from."""
     grammar, lines = subject.ranking, []
     if subject.evidence:
-        lines = subject.corpus.lines(
-            np.argsort(abs(subject.corpus.lengths - _EXAMPLE_WORDS), kind="stable")[:_EXAMPLES].tolist()
-        )
+        lines = subject.corpus.lines(subject.corpus.of_middling_length(_EXAMPLES))
+    spread_of_runs = grammar.tables() if len(grammar.runs) > 1 else []
     content = {
         "figure": ranking_scale(grammar, subject.demands),
         "is_ranked": value_name(grammar) != "weight",
-        "tables": [subject.clauses.coverage.table()]
-        if subject.clauses
-        else grammar.tables()
-        if grammar.runs[1:]
-        else [],
+        "tables": [subject.clauses.coverage.table()] if subject.clauses else spread_of_runs,
         "lines": lines,
     }
     return Page(grammar.title + " of clause structure" * bool(subject.clauses), content)
