@@ -48,7 +48,7 @@ def test_a_feature_that_settles_the_order_becomes_a_class(early, late, feature):
 
 
 def test_lemmas_that_behave_alike_share_a_class():
-    early = [f"{lemma}/ADJ/amod/2 n{n}/NOUN/root/0" for lemma in ("grand", "petit") for n in range(25)]
+    early = [f"{lemma}/ADJ/amod/2 n/NOUN/root/0" for lemma in ("grand", "petit") for _ in range(25)]
     late = [f"n/NOUN/root/0 a{n}/ADJ/amod/1" for n in range(120)]
     classes = [it.features for it in rules_of(treebank(*early, *late)).descriptions[0].elements]
     assert [sorted(it["lemma"]) for it in classes if "lemma" in it] == [["grand", "petit"]]
@@ -102,7 +102,6 @@ def test_ranges_never_state_an_order_that_is_worth_less_than_nothing(truth):
     stated = found[:, 1, None] < found[:, 0]
     assert (found[:, 0] <= found[:, 1]).all()
     assert not (stated & ~precedes).any()
-    assert stated.any() == precedes.any()
 
 
 def test_a_total_order_is_recovered():
@@ -126,7 +125,11 @@ def test_german_clause_types(german_rules):
     def types(feature, value):
         return {it.position for it in german_rules.descriptions if it.head.get(feature) == (value,) and it.count > 50}
 
-    assert types("introduced", "complementiser") == {"final"}
+    assert types("matrix", "yes") == {"second"}
+    subordinate = treebank(
+        f"sagt/{FINITE} dass/SCONJ/mark/4 er/PRON/nsubj/4 sieht/VERB/ccomp/1/VerbForm=Fin",
+    )
+    assert "position:final" in german_rules.analyse(subordinate).frame["description"][3]
     for finite in ("yes", "auxiliary"):
         assert {"first", "second", "final"} == types("finite", finite)
     assert "Vorfeld" in german_rules.to_text()

@@ -14,7 +14,7 @@ from wordorder.grammar.wording import plain_sentences, title, zone_name
 from wordorder.tables import Cell, Report, Table, counted
 from wordorder.treebank.scheme import scheme_named
 
-ROWS_ON_A_SCREEN = 16
+ROWS_ON_A_SCREEN = 15
 CLASSES_IN_A_ROW = 4
 ZONE_VIEWS = 4
 SHOWN_VALUES = 3
@@ -98,7 +98,12 @@ def _zone_view(grammar: FieldGrammar, description: Description) -> Iterator[Tabl
 def _described(grammar: FieldGrammar, description: Description, detail: bool) -> Iterator[Table]:
     by_field = grammar.settings.edges == "thresholds"
     columns, rows, left_out = (_by_field if by_field else _by_class)(description, detail)
-    notes = [*left_out, *_limits(grammar.rules, description), *_example(description)]
+    notes = [
+        *left_out,
+        *_apart(grammar.rules, description),
+        *_limits(grammar.rules, description),
+        *_example(description),
+    ]
     if description.precedences and not detail:
         notes.insert(len(left_out), f"{counted(len(description.precedences), 'further precedence rule')}.")
     yield Table(_heading(grammar, description), columns, rows, notes)
@@ -195,6 +200,18 @@ def _limits(rules: Rules, description: Description) -> list[str]:
     ]
     own = [f"Here: {statements.cardinality(description, description.limits[0]).text}."] if len(siblings) > 1 else []
     return own + [f"Rule: {statement}." for statement in stated]
+
+
+def _apart(rules: Rules, description: Description) -> list[str]:
+    """The subclasses of the head class, whose heads it does not describe."""
+    own = description.head.items()
+    finer = [
+        dict(it for it in other.head.items() if it not in own)
+        for other in rules.descriptions
+        if own < other.head.items()
+    ]
+    labels = dict.fromkeys(label(extra) for extra in finer if len(extra) == 1)
+    return [f"Described apart: {' '.join(labels)}"] if labels and own else []
 
 
 def _example(description: Description) -> list[str]:

@@ -21,6 +21,7 @@ _PHRASES = {
     ("introduced", "complementiser"): "with a complementiser",
     ("introduced", "wh"): "with a question or relative word",
     ("introduced", "no"): "with no introducing word",
+    ("matrix", "yes"): "at the root",
     ("root", "yes"): "at the root",
     ("root", "no"): "below the root",
     ("base", "root"): "at the root",

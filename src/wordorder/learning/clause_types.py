@@ -24,10 +24,12 @@ SECOND_SHARE = 0.72  # of the plain clauses of a verb-second language have exact
 ONE_KIND_SHARE = 0.85  # and it is not nearly always of one kind, as a subject would be
 COUNTED_SHARE = 0.7  # of all that stands before the verb
 FINAL_ONLY_SHARE = 0.85  # of the clauses with more than one member, for the shorter ones to be verb-final too
-LEAST_SHARES = (0.02, 0.05, 0.015)  # for a position to count as attested rather than as noise
+# The shares from which verb-first, -second and -final clauses count as attested rather than as noise.
+MATRIX_SHARES = (0.02, 0.05, 0.05)
+EMBEDDED_SHARES = (0.02, 0.05, 0.015)
 ENOUGH_CASES = 8  # for a third of that share to do for verb-first clauses, since questions are rare in writing
 SPLIT_COST = 6.0  # nats
-DESCRIPTION_SHARE = 0.55  # of all descriptions may be clause types
+DESCRIPTION_SHARE = 0.6  # of all descriptions may be clause types
 
 FIRST, SECOND, FINAL, UNCLEAR = range(4)
 _POSITIONS: tuple[tuple[Position, int, int | None], ...] = (("first", 0, 0), ("second", 1, 1), ("final", 2, None))
@@ -57,6 +59,10 @@ def with_clause_types(matching: Matching, candidates: Candidates, settings: Sett
         if len(own) and finite[own].all() and description.head
     ]
 
+    if settings.classes == "evidence":
+        is_matrix = features["matrix"].where("yes")[matching.domains.heads]
+        classes = [part for it in classes for part in _with_matrix_apart(it, is_matrix[it.domains])]
+
     def types(head_class: _HeadClass) -> list[Description]:
         original, start = descriptions[head_class.origin], matching.applied.tables.element_starts[head_class.origin]
         elements = tuple(index for index in range(1, len(original.elements)) if counted[start + index])
@@ -68,7 +74,7 @@ def with_clause_types(matching: Matching, candidates: Candidates, settings: Sett
                 position=name,
                 limits=(Limit("before", elements, least, most),),
             )
-            for name, least, most in _attested(position[head_class.domains], settings.strictness)
+            for name, least, most in _attested(position[head_class.domains], "matrix" in head_class.head, settings)
         ]
 
     room = min(DESCRIPTION_SHARE * settings.descriptions, settings.descriptions - len(descriptions) + len(classes))
@@ -133,15 +139,24 @@ def _positions(matching: Matching, counted: Flags) -> Longs:
     return np.where(before < 2, before, np.where(after > 0, UNCLEAR, FINAL))
 
 
-def _attested(position: Longs, strictness: float) -> list[tuple[Position, int, int | None]]:
+def _attested(position: Longs, is_matrix: bool, settings: Settings) -> list[tuple[Position, int, int | None]]:
     """The types of a head class, the most frequent first, with the least and most members before the verb."""
     seen = np.bincount(position, minlength=4)
+    least = np.array(MATRIX_SHARES if is_matrix else EMBEDDED_SHARES) * settings.strictness
     if seen[FINAL] + seen[UNCLEAR] >= FINAL_ONLY_SHARE * len(position):
         return [("final", 0, None)]
-    attested = (seen[:UNCLEAR] + 0.3) / (len(position) + 1) >= np.array(LEAST_SHARES) * strictness
-    attested[FIRST] |= seen[FIRST] >= max(ENOUGH_CASES, LEAST_SHARES[FIRST] * strictness * len(position) / 3)
+    attested = (seen[:UNCLEAR] + 0.3) / (len(position) + 1) >= least
+    attested[FIRST] |= seen[FIRST] >= max(ENOUGH_CASES, least[FIRST] * len(position) / 3)
     attested[seen[:UNCLEAR].argmax()] = True
     return [_POSITIONS[index] for index in np.argsort(-seen[:UNCLEAR], kind="stable") if attested[index]]
+
+
+def _with_matrix_apart(head_class: _HeadClass, is_matrix: Flags) -> list[_HeadClass]:
+    """As in the thesis. What embedded clauses allow would otherwise blur the rules of main clauses."""
+    if min(is_matrix.sum(), (~is_matrix).sum()) < LEAST_DOMAINS / 2:
+        return [head_class]
+    matrix = head_class._replace(head=head_class.head | {"matrix": ("yes",)}, domains=head_class.domains[is_matrix])
+    return [matrix, head_class._replace(domains=head_class.domains[~is_matrix])]
 
 
 def _divided(
@@ -157,7 +172,7 @@ def _divided(
         having = np.bincount(cells.ravel(), minlength=3 * len(cost)).reshape(-1, 3)
         total = np.bincount(position[clear], minlength=3)
         gain = _log_likelihood(having) + _log_likelihood(total - having) - _log_likelihood(total[None]) - cost
-        gain[np.minimum(having.sum(axis=1), len(clear) - having.sum(axis=1)) < LEAST_DOMAINS / 2] = 0
+        gain[(having.sum(axis=1) < LEAST_DOMAINS / 2) | (2 * having.sum(axis=1) > len(clear))] = 0
         best = max(best, (float(gain.max()), index, int(gain.argmax())), key=lambda it: it[0])
     nats, index, value = best
     if index < 0:
@@ -168,7 +183,7 @@ def _divided(
     reason = (
         f"{moving.sum():,} of {label(parent.head)} place the finite verb unlike the rest ({nats / np.log(2):,.0f} bits)"
     )
-    end = max(at for at, it in enumerate(classes) if parent.head.items() <= it.head.items()) + 1
+    end = max(at for at, it in enumerate(classes) if at >= index and parent.head.items() <= it.head.items()) + 1
     subclass = _HeadClass(head, parent.origin, parent.domains[moving], reason)
     return [
         *classes[:index],

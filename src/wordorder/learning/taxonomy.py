@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from itertools import pairwise
+
 import numpy as np
 
 from wordorder.grammar.classes import WordClass, label
@@ -48,10 +50,9 @@ class Taxonomy:
         )
         counts = np.zeros(gains.shape, np.int64)
         _count_values(counts, self.of_item, self.nodes, candidates.codes)
-        absent = candidates.starts[:-1]
-        staying = np.where(counts[:, absent] > 0, -1, np.maximum.reduceat(counts, absent, axis=1))
-        gains[(counts < LEAST_ITEMS) | (counts == np.repeat(staying, np.diff(candidates.starts), axis=1))] = 0
-        gains[:, absent] = 0
+        for first, end in pairwise(candidates.starts):
+            gains[np.arange(len(gains)), first + np.where(counts[:, first], 0, counts[:, first:end].argmax(axis=1))] = 0
+        gains[counts < LEAST_ITEMS] = 0
         return gains
 
     def split(self, parent: int, values: list[int], gains: Floats) -> None:

@@ -52,7 +52,8 @@ class Features:
     (by a complementiser, by wh, or no), `adposition`, `complementiser` and `auxiliary` (their lemma), `definite`, `wh`,
     `weight`, and `with.REL` (whether it has such a dependent).
 
-    Of the context: `above` (the governor's part of speech) and `root` (for finite verbs, yes or no).
+    Of the context: `above` (the governor's part of speech), `matrix` (whether it is the root) and `root` (the
+    same, for finite verbs only).
     """
 
     def __init__(self, trees: Trees) -> None:
@@ -129,6 +130,8 @@ class Features:
             case "root":
                 finite = trees.has_role("finite")
                 return _first_of(ABSENT, yes=finite & (trees.parent == NO_NODE), no=finite)
+            case "matrix":
+                return _first_of("no", yes=trees.parent == NO_NODE)
             case "wh":
                 return _first_of("no", yes=self.is_wh)
             case "weight":
