@@ -136,15 +136,15 @@ def test_german_clause_types(german_rules):
     assert len(german_rules.descriptions) <= 40
 
 
-def test_german_pronouns_follow_engel(german_rules):
+def test_the_middle_field_of_table_6_6(german_rules):
     def accepted(*middle):
-        return not german_rules.check(treebank(f"dann/ADV/advmod/2 sieht/{FINITE} " + " ".join(middle)))
+        return not german_rules.check(
+            treebank(f"sagt/{FINITE} dass/SCONJ/mark/5 {' '.join(middle)} sieht/VERB/ccomp/1/VerbForm=Fin")
+        )
 
-    he = "er/PRON/nsubj/2/Case=Nom|Number=Sing|Person=3|PronType=Prs"
-    for other in (
-        "sich/PRON/obj/2/Case=Acc|Person=3|PronType=Prs|Reflex=Yes",
-        "ihn/PRON/obj/2/Case=Acc|Person=3|PronType=Prs",
-    ):
+    he = "er/PRON/nsubj/5/Case=Nom|Number=Sing|Person=3|PronType=Prs"
+    reflexive = "sich/PRON/obj/5/Case=Acc|Person=3|PronType=Prs|Reflex=Yes"
+    for other in (reflexive, "ihn/PRON/obj/5/Case=Acc|Person=3|PronType=Prs", "Hunde/NOUN/obj/5/Case=Acc|Number=Plur"):
         assert accepted(he, other)
         assert not accepted(other, he)
 

@@ -65,9 +65,10 @@ def zones(matching: Matching, rules: Rules | None = None) -> Ints:
 
     def after_last(chosen: Flags, start: Ints | Longs, end: Ints | Longs) -> Longs:
         """In each domain, the member after the last chosen one before `end`, and at least `start`."""
-        return np.maximum(
+        found: Longs = np.maximum(
             np.maximum.reduceat(np.where(chosen & (index < end[of_member]), index, -1), starts) + 1, start
         )
+        return found
 
     dependent, verbal, clausal = matching.places != AS_HEAD, is_verbal(matching), has_zones(features)
     beside = dependent & (trees.has_role("juxtaposed") & clausal)[nodes]
@@ -101,7 +102,7 @@ def zones(matching: Matching, rules: Rules | None = None) -> Ints:
 
     bracket = np.array([description.bracket for description in rules.descriptions])[matching.description]
     borders = np.where(bracket == "left", verb_early, verb_late)
-    zone = (index >= borders[:, of_member]).sum(axis=0).astype(np.int32)
+    zone: Ints = (index >= borders[:, of_member]).sum(axis=0).astype(np.int32)
     outside = (beside & (index < opening[of_member])) | (index >= closing[of_member])
     zone[outside | ~(clausal[domains.heads] & (bracket != ""))[of_member]] = NO_ZONE
     joins_clauses = trees.has_role("coordinator") & trees.has_dependent(clausal & trees.has_role("conjunct"))

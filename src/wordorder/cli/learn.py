@@ -91,7 +91,7 @@ def learn(
     from wordorder.progress import note
     from wordorder.tables import counted
 
-    options = {
+    options: dict[str, Any] = {
         name: _names(given[name]) if name.endswith("features") else given[name]
         for name in Settings.__struct_fields__
         if name in given

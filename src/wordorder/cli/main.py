@@ -2,27 +2,50 @@
 
 from __future__ import annotations
 
-import importlib
 import logging
 import os
-import pkgutil
 import signal
 import sys
 from typing import Annotated
 
 import typer
 
-from wordorder import cli
+from wordorder.cli import (
+    analyse,
+    audit,
+    check,
+    clauses,
+    compare,
+    convert,
+    evaluate,
+    explore,
+    export,
+    fetch,
+    judge,
+    learn,
+    order,
+    ot,
+    query,
+    report,
+    show,
+)
 from wordorder.errors import InputError
 from wordorder.progress import logger
 
+_PANELS = {
+    "Grammars": (learn, show, check, analyse, audit, export),
+    "Ordering": (order, judge),
+    "Evidence": (explore, report, query, compare, evaluate),
+    "Optimality Theory": (ot, clauses),
+    "Treebanks": (fetch, convert),
+}
+
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-for found in pkgutil.iter_modules(cli.__path__):
-    if found.name not in ("main", "options"):
-        try:
-            app.add_typer(importlib.import_module(f"wordorder.cli.{found.name}").app)
-        except Exception as broken:
-            print(f"cli/{found.name}.py does not load: {broken!r}", file=sys.stderr)
+for panel, modules in _PANELS.items():
+    for module in modules:
+        for entry in (*module.app.registered_commands, *module.app.registered_groups):
+            entry.rich_help_panel = panel
+        app.add_typer(module.app)
 
 
 def _print_version(wanted: bool) -> None:

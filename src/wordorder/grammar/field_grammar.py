@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-from typing import Literal
-
 import msgspec
 
 from wordorder import storage
 from wordorder.grammar.preferences import Preferences
 from wordorder.grammar.rules import Count, Rules, Value
 from wordorder.grammar.settings import Settings
+from wordorder.treebank.scheme import SchemeName
 
 KIND = "fields"
 KINDS = ("question and relative phrases", "pronouns", "clauses", "single words", "longer phrases")
@@ -48,7 +47,7 @@ class PinReport(Value, frozen=True):
 class FieldGrammar(msgspec.Struct, frozen=True, kw_only=True):
     """Hard rules and soft preferences, with what they were learned from and how."""
 
-    scheme: Literal["ud", "tiger", "other"]
+    scheme: SchemeName
     source: Source
     settings: Settings
     tendencies: tuple[Tendency, ...] = ()

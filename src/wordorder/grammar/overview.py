@@ -114,7 +114,8 @@ def _described(grammar: FieldGrammar, description: Description, detail: bool) ->
         cardinalities = [
             (number, _CARDINALITIES[it.cardinality], *it.counts) for number, it in enumerate(description.fields)
         ]
-        reasons = [f"{it.label}: {it.reason}" for it in (description, *description.elements) if it.reason]
+        learned = [(description.label, description.reason), *((it.label, it.reason) for it in description.elements)]
+        reasons = [f"{name}: {reason}" for name, reason in learned if reason]
         yield Table("  What each field held", ("field", "cardinality", "none", "one", "more"), cardinalities)
         yield from (
             Table(name, notes=own)

@@ -75,7 +75,8 @@ class _Adaption:
     def _table_nodes(self) -> Longs:
         lists = classifier(class_lists([[element.features for element in self.elements]]), self.features)
         element = classify(lists, np.zeros(len(self.nodes), np.int32), self.nodes, self.places)
-        return 2 * element.astype(np.int64) + self.side * np.array([it.split for it in self.elements])[element]
+        split = np.array([it.split for it in self.elements])
+        return np.asarray(2 * element + self.side * split[element], np.int64)
 
     def _by_conflict(self, ends: Longs) -> list[tuple[int, int]]:
         """The conflicting pairs that are frequent enough, by falling conflict ratio and then frequency."""

@@ -24,7 +24,7 @@ def with_counts(description: Description, tally: Tally, factor: float) -> Descri
     return replace(
         description,
         elements=elements,
-        count=int(tally.count.sum()),
+        count=int(tally.frequency.sum()),
         table=PrecedenceTable(before, across, after),
         fields=fields,
     )
@@ -37,8 +37,8 @@ def _field_counts(description: Description, tally: Tally) -> list[tuple[int, int
     first = spans[tally.elements, (tally.offset > 0).astype(int), 0]
     reached = np.maximum.accumulate(domain * fields + np.maximum(first, 0))[first >= 0]
     cells, held = np.unique(reached, return_counts=True)
-    counts = np.bincount(cells % fields * 2 + (held > 1), tally.count[cells // fields], 2 * fields).astype(int)
-    return [(int(tally.count.sum()) - one - more, one, more) for one, more in counts.reshape(-1, 2).tolist()]
+    counts = np.bincount(cells % fields * 2 + (held > 1), tally.frequency[cells // fields], 2 * fields).astype(int)
+    return [(int(tally.frequency.sum()) - one - more, one, more) for one, more in counts.reshape(-1, 2).tolist()]
 
 
 def _cardinality(counts: tuple[int, int, int], factor: float) -> Cardinality:
@@ -65,7 +65,9 @@ def with_limit_counts(descriptions: Sequence[Description], tallies: Sequence[Tal
     counted = []
     for description, counts in zip(descriptions, own, strict=True):
         if description.position:
-            shared = sum(other[0] for it, other in zip(descriptions, own, strict=True) if it.head == description.head)
+            shared = np.sum(
+                [other[0] for it, other in zip(descriptions, own, strict=True) if it.head == description.head], axis=0
+            )
             counts = [shared, *counts[1:]]
         limits = (replace(it, counts=tuple(held.tolist())) for it, held in zip(description.limits, counts, strict=True))
         counted.append(replace(description, limits=tuple(limits)))
@@ -77,5 +79,5 @@ def _held(limit: Limit, tally: Tally) -> Longs:
     members = np.isin(tally.elements, limit.elements) & (
         tally.offset < 0 if limit.side == "before" else tally.offset > 0
     )
-    held = np.bincount(tally.of_member[members], minlength=len(tally.count))
-    return np.bincount(np.minimum(held, 2), tally.count, 3).astype(np.int64)
+    held = np.bincount(tally.of_member[members], minlength=len(tally.frequency))
+    return np.bincount(np.minimum(held, 2), tally.frequency, 3).astype(np.int64)

@@ -79,5 +79,7 @@ def _cases(matching: Matching, pins: Pins) -> Iterator[tuple[str, int, Ints]]:
         own = features["base"].where(barrier.relation)
         blocks = features["base"].where(*(barrier.out_of or features["base"].values))
         climbed = np.flatnonzero(own & (domains.distance > 0)).astype(np.int32)
-        passed = [blocks[climbing_path(domains.parent, node, domains.distance[node])[:-1]].any() for node in climbed]
+        passed = [
+            blocks[climbing_path(domains.parent, node, domains.distance[node])[:-1]].any() for node in climbed.tolist()
+        ]
         yield str(barrier), int(own.sum()), climbed[np.array(passed, np.bool_)]

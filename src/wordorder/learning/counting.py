@@ -39,7 +39,7 @@ def count_corpus(corpus: Corpus, classes: Rules, settings: Settings, executor: E
     sentences = words = 0
     for shard in corpus.map(partial(count_shard, CompiledRules(classes), settings), "Counting", executor):
         tallies.append(shard.domains)
-        if sum(len(tally.count) for tally in tallies[1:]) > len(tallies[0].count):
+        if sum(len(tally.frequency) for tally in tallies[1:]) > len(tallies[0].frequency):
             tallies = [added(tallies)]
         climbs.update(shard.climbs)
         sides.update(shard.sides)

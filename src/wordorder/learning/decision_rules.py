@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy.special import betaincinv, xlogy
 
-from wordorder.kernels import Flags, Floats, Longs
+from wordorder.kernels import Flags, Longs
 
 CONFIDENCE = 0.25
 LEAST_CASES = 2
@@ -59,7 +59,7 @@ def learn_decision_rules(rows: Longs, outcome: Flags, weight: Longs) -> list[Rul
     return sorted(rules.values(), key=lambda rule: (-rule.reliability, rule.conditions))
 
 
-def _entropy(counts: Floats) -> float:
+def _entropy(counts: np.ndarray) -> float:
     shares = counts / counts.sum()
     return float(-xlogy(shares, shares).sum() / np.log(2))
 

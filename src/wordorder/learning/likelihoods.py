@@ -75,7 +75,7 @@ def lineages(descriptions: Sequence[Description], settings: Settings) -> Lineage
     for description in descriptions:
         head, position = tuple(description.head.items()), description.position
         starting = len(starting_class(description.head, settings.head_features))
-        names = [None, head[:1], head[:starting], position or head[: starting + 1], (head, position)]
+        names: list[Hashable] = [None, head[:1], head[:starting], position or head[: starting + 1], (head, position)]
         heads += [[head_numbers.setdefault(name, len(head_numbers)) for name in names]] * len(description.elements)
         for index, element in enumerate(description.elements):
             key = (index == 0 and head[:1], *element.features.items())
@@ -104,7 +104,7 @@ def log_odds(cells: Cells, names: Lineages) -> Floats:
     keys = np.full((len(kinds), slots), _FREE, np.int64)
     terms = np.empty((len(kinds), len(seen), 2), np.int64)
     weights, unused = np.zeros(keys.shape), np.zeros(len(seen))
-    _look_up(kinds, *(column[seen] for column in cells[:3]), *names, keys, weights, terms, unused)
+    _look_up(kinds, cells.part[seen], cells.first[seen], cells.second[seen], *names, keys, weights, terms, unused)
     _fit(terms, precision, cells.forward[seen], cells.backward[seen], weights, SWEEPS)
     odds = np.zeros(len(cells.part))
     _look_up(kinds, *cells[:3], *names, keys, weights, terms[:, :0].copy(), odds)

@@ -20,7 +20,7 @@ PRIOR_EXCEPTIONS = 5.0
 
 def with_limits(description: Description, tally: Tally, settings: Settings) -> Description:
     """The description with the limits that are worth having. One that has a position has its limit already."""
-    if description.position or tally.count.sum() < LEAST_DOMAINS:
+    if description.position or tally.frequency.sum() < LEAST_DOMAINS:
         return description
     starts = [starting_class(element.features, settings.dependent_features) for element in description.elements]
     is_free = np.array([bool(index and it.before and it.after) for index, it in enumerate(description.elements)])
@@ -39,8 +39,8 @@ def with_limits(description: Description, tally: Tally, settings: Settings) -> D
         )
         for side, name in enumerate(SIDES):
             least, most = (
-                min(exposure[(held[side] == 1) & (moving > 0)].sum(), MOST_EXPOSURE * tally.count.sum())
-                > price * (tally.count[broken].sum() + PRIOR_EXCEPTIONS)
+                min(exposure[(held[side] == 1) & (moving > 0)].sum(), MOST_EXPOSURE * tally.frequency.sum())
+                > price * (tally.frequency[broken].sum() + PRIOR_EXCEPTIONS)
                 for moving, broken in ((movable[side], held[side] == 0), (movable[1 - side], held[side] > 1))
             )
             if least or most:

@@ -147,7 +147,7 @@ class _Refinement:
         keys, cell = np.unique(
             (np.minimum(first, second) * size + np.maximum(first, second)) * 3 + part, return_inverse=True
         )
-        counts = (np.bincount(cell, way, len(keys)) for way in (forward, ~forward))
+        counts = (np.bincount(cell, way, len(keys)).astype(np.float64) for way in (forward, ~forward))
         cells = Cells(keys % 3, keys // 3 // size, keys // 3 % size, *counts)
         odds = log_odds(cells, names)
         kept = np.flatnonzero((((cells.forward > 0) & (cells.backward > 0)) | (np.abs(odds) < SETTLED_ODDS))[cell])

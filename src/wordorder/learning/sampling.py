@@ -34,7 +34,8 @@ def sentence_keys(treebank: Treebank, seed: int) -> Keys:
     words = treebank.words
     hashed = {name: per_value(words[name], lambda value: value.hash(seed)) for name in ("form", "deprel")}
     per_word = words.select("id", "head", **hashed).select(pl.struct(pl.all()).hash(seed)).to_series().to_numpy()
-    return np.add.reduceat(per_word, treebank.starts[:-1]) + treebank.sentences["sent_id"].hash(seed).to_numpy()
+    keys: Keys = np.add.reduceat(per_word, treebank.starts[:-1]) + treebank.sentences["sent_id"].hash(seed).to_numpy()
+    return keys
 
 
 class _Sample:

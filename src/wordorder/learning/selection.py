@@ -66,14 +66,15 @@ def _cells_wanted(size: int) -> tuple[Longs, ...]:
 
 def _worths(description: Description, likelihood: Floats, table: Longs, tally: Tally, settings: Settings) -> Worths:
     size, price = len(description.elements), price_of_refusal(settings)
-    exposed, met = (it + it.transpose(0, 2, 1) for it in (tally.weighted_pairs(size, tally.exposure), table))
+    exposed = tally.weighted_pairs(size, tally.exposure)
+    exposed, met = exposed + exposed.transpose(0, 2, 1), table + table.transpose(0, 2, 1)
     sided, with_anchor = slice(ACROSS), (ACROSS, 0)
     rate = _exposure_per_case(exposed[with_anchor], met[with_anchor])
     after, cases = likelihood[with_anchor], met[with_anchor] + UNSEEN_CASES
     fronting = rate * (PREFIELD_EXPOSURE if description.position == "second" else 1)
     sides = np.column_stack([fronting * after - price * (1 - after), rate * (1 - after) - price * after])
     on_side = np.array([cases * (1 - after), cases * after])
-    by_chance = np.minimum(on_side[:, :, None] * on_side[:, None, :] / (tally.count.sum() + 1), 1)
+    by_chance = np.minimum(on_side[:, :, None] * on_side[:, None, :] / (tally.frequency.sum() + 1), 1)
     exceptionless = (table[sided] == met[sided]) & (met[sided] >= PLAIN_CASES)
     rate = np.maximum(_exposure_per_case(exposed[sided], met[sided]), PLAIN_EXPOSURE * exceptionless)
     per_case = rate * likelihood[sided] - price * (1 - likelihood[sided])

@@ -22,13 +22,13 @@ class Tally(NamedTuple):
 
     Attributes:
         anchor: the anchor's offset in the domain.
-        count: how often the domain occurs.
+        frequency: how often the domain occurs.
         share: the sum, over its occurrences, of one part in the number of domains of its sentence.
     """
 
     description: Ints
     anchor: Ints
-    count: Longs
+    frequency: Longs
     share: Longs
     starts: Longs
     elements: Ints
@@ -36,7 +36,7 @@ class Tally(NamedTuple):
     @property
     def of_member(self) -> Longs:
         """Each member's domain."""
-        return np.repeat(np.arange(len(self.count)), np.diff(self.starts))
+        return np.repeat(np.arange(len(self.frequency)), np.diff(self.starts))
 
     @property
     def offset(self) -> Longs:
@@ -47,13 +47,13 @@ class Tally(NamedTuple):
     def exposure(self) -> Floats:
         """For each domain, how often a given pair of it is swapped if each sentence has two neighbours swapped once."""
         size = np.diff(self.starts)
-        return self.share / WHOLE_SENTENCE * 2 / (size * (size - 1))
+        return np.asarray(2 * self.share / (WHOLE_SENTENCE * size * (size - 1)))
 
     def take(self, chosen: Longs) -> Tally:
         """Some of the domains."""
         lengths = np.diff(self.starts)[chosen]
         elements = self.elements[spans(self.starts[chosen], lengths)]
-        per_domain = (self.description[chosen], self.anchor[chosen], self.count[chosen], self.share[chosen])
+        per_domain = (self.description[chosen], self.anchor[chosen], self.frequency[chosen], self.share[chosen])
         return Tally(*per_domain, np.append(0, np.cumsum(lengths)), elements)
 
     def of_description(self, number: int) -> Tally:
@@ -65,17 +65,17 @@ class Tally(NamedTuple):
         keys = _keys(self.description, self.anchor, self.starts, self.elements)
         order = np.argsort(keys)
         firsts = np.flatnonzero(np.append(True, keys[order][1:] != keys[order][:-1])[: len(keys)])
-        count, share = (np.add.reduceat(values[order], firsts) for values in (self.count, self.share))
-        return self.take(order[firsts])._replace(count=count, share=share)
+        count, share = (np.add.reduceat(values[order], firsts) for values in (self.frequency, self.share))
+        return self.take(order[firsts])._replace(frequency=count, share=share)
 
     def side_counts(self, size: int) -> Longs:
         """[element, side]: how often it stood there. For the domains of one description with `size` elements."""
         cells = 2 * self.elements + (self.offset > 0)
-        return np.bincount(cells, self.count[self.of_member], 2 * size).astype(np.int64).reshape(size, 2)
+        return np.bincount(cells, self.frequency[self.of_member], 2 * size).astype(np.int64).reshape(size, 2)
 
     def precedence_table(self, size: int) -> Longs:
         """[part, a, b]: how often a preceded b. For the domains of one description with `size` elements."""
-        return self.weighted_pairs(size, self.count.astype(np.float64)).astype(np.int64)
+        return self.weighted_pairs(size, self.frequency.astype(np.float64)).astype(np.int64)
 
     def weighted_pairs(self, size: int, weight: Floats) -> Floats:
         """The precedence table with a weight for each domain in place of its count."""

@@ -151,8 +151,8 @@ class Features:
         chosen = trees.has_role(role) & (trees.parent >= 0)
         codes = np.zeros(len(trees), np.int32)
         np.maximum.at(codes, trees.parent[chosen], lemmas.codes[chosen])  # of several, the last in the alphabet
-        used, codes = np.unique(codes, return_inverse=True)
-        return _coded(codes, [lemmas.values[code] for code in used])
+        used, numbers = np.unique(codes, return_inverse=True)
+        return _coded(numbers, [lemmas.values[code] for code in used])
 
     def _determined(self, role: Role) -> Flags:
         trees = self.trees

@@ -74,7 +74,7 @@ def _where(column: pl.Series, holds: Callable[[str], bool]) -> NDArray[np.bool_]
     used = np.flatnonzero(row_of_code >= 0)
     results = np.zeros(len(row_of_code), np.bool_)
     results[used] = list(map(holds, column.gather(row_of_code[used]).to_list()))
-    return results[codes]
+    return results.take(codes)
 
 
 def _has_features(feats: str, wanted: dict[str, str]) -> bool:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from functools import cache
 from importlib import resources
-from typing import Literal
+from typing import Literal, get_args
 
 import msgspec
 
@@ -15,7 +15,8 @@ Role = Literal[
     "object", "indirect_object", "clause", "juxtaposed",
 ]  # fmt: skip
 
-SCHEMES = ("ud", "tiger", "other")
+SchemeName = Literal["ud", "tiger", "other"]
+SCHEMES: tuple[SchemeName, ...] = get_args(SchemeName)
 
 
 class RoleTest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
@@ -30,7 +31,7 @@ class RoleTest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class Scheme(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """An annotation scheme: its relations, the tests that tell each role, and plain names for its labels."""
 
-    name: str
+    name: SchemeName
     title: str
     pos_column: Literal["upos", "xpos"]
     relations: frozenset[str]

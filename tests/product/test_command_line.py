@@ -1,0 +1,78 @@
+"""How every command behaves towards the shell and the disk."""
+
+import os
+import resource
+import signal
+import subprocess
+import sys
+import time
+
+import pytest
+
+import wordorder
+
+COMMAND = [sys.executable, "-m", "wordorder"]
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    wordorder.Treebank.concat([wordorder.sample()] * 20).write(tmp_path / "corpus.conllu")
+    return tmp_path / "corpus.conllu"
+
+
+def test_version(run):
+    assert run("--version").stdout.startswith("wordorder 0.")
+
+
+def test_no_color(run):
+    terminal = os.environ | {"FORCE_COLOR": "1", "TERM": "xterm"}
+    assert "\x1b[1;36m" in run("--help", env=terminal).stdout
+    assert "36m" not in run("--help", env=terminal | {"NO_COLOR": "1"}).stdout
+
+
+def test_completion():
+    asked = {"_WORDORDER_COMPLETE": "complete_bash", "COMP_WORDS": "wordorder le", "COMP_CWORD": "1"}
+    assert subprocess.run(COMMAND, env=os.environ | asked, capture_output=True, text=True).stdout.split() == ["learn"]
+
+
+def test_a_closed_pipe_is_no_error(corpus):
+    process = subprocess.Popen([*COMMAND, "convert", corpus], stdout=subprocess.PIPE, stderr=subprocess.PIPE)
+    assert process.stdout.readline().startswith(b"# sent_id")
+    process.stdout.close()
+    assert process.stderr.read() == b""
+    assert process.wait() != 1  # which would say that violations were found
+
+
+def test_quiet(run, corpus, tmp_path):
+    assert run("-q", "learn", corpus, "--preset", "man-e4", "-o", tmp_path / "g.json").stderr == ""
+
+
+def test_a_full_disk_leaves_the_old_output(run, corpus, tmp_path):
+    (tmp_path / "out.conllu").write_text("old")
+
+    def little_room():
+        resource.setrlimit(resource.RLIMIT_FSIZE, (100_000, 100_000))
+
+    assert (
+        "out.conllu" in run("convert", corpus, "-o", tmp_path / "out.conllu", status=2, preexec_fn=little_room).stderr
+    )
+    assert (tmp_path / "out.conllu").read_text() == "old"
+    assert len(list(tmp_path.iterdir())) == 2
+
+
+@pytest.mark.parametrize("interruption", [signal.SIGINT, signal.SIGTERM])
+def test_an_interruption_leaves_the_old_output(corpus, tmp_path, interruption):
+    (tmp_path / "out.json").write_text("old")
+    grammar = wordorder.learn(corpus, "man-e4")
+    grammar.save(tmp_path / "g.json")
+    call = [*COMMAND, "order", tmp_path / "g.json", corpus, "--all", "--limit", "0", "-o", tmp_path / "out.json"]
+    process = subprocess.Popen(
+        call, stderr=subprocess.PIPE, preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)
+    )
+    while not any(part.stat().st_size for part in tmp_path.glob(".*.part")) and process.poll() is None:
+        time.sleep(0.02)
+    process.send_signal(interruption)
+    assert b"Traceback" not in process.communicate()[1]
+    assert process.returncode == 130
+    assert (tmp_path / "out.json").read_text() == "old"
+    assert len(list(tmp_path.iterdir())) == 3
