@@ -15,8 +15,6 @@ import time
 from collections.abc import Callable
 from pathlib import Path
 
-import udapi
-
 import wordorder
 from wordorder.treebank.table import Treebank
 
@@ -27,6 +25,12 @@ def seconds(work: Callable[[], object]) -> float:
     start = time.process_time()
     work()
     return time.process_time() - start
+
+
+def udapi_load(path: Path) -> float:
+    """In a process of its own, because Udapi collects all garbage when it loads. Starting is not counted."""
+    code = "import sys, udapi; from time import process_time as t; s = t(); udapi.Document(sys.argv[1]); print(t() - s)"
+    return float(subprocess.check_output([sys.executable, "-c", code, path]))
 
 
 def command(*arguments: object) -> tuple[float, float]:
@@ -55,14 +59,14 @@ def wide_tree(treebank: Treebank, path: Path) -> Path:
 
 def measure(folder: Path, scratch: Path, counted: int) -> None:
     train, test, stored, output = folder / "train.conllu", folder / "test.conllu", scratch / "g.json", scratch / "o"
-    loading = seconds(lambda: udapi.Document(str(train)))
+    loading = udapi_load(train)
     learning, memory = command("learn", train, "-o", stored)
     print(f"{folder.name}: learn {learning:.1f} s = {learning / loading:.1f} x Udapi, {memory:.2f} GB")
     grammar, sentences = wordorder.load(stored), wordorder.read(test)
     wide = wide_tree(sentences, scratch / "wide.conllu")
     grammar.order(sentences.take([0]))
     for path in (test, train):
-        loading = seconds(lambda path=path: udapi.Document(str(path)))
+        loading = udapi_load(path)
         ordering = seconds(lambda path=path: grammar.best_orders(path).write(output))
         rate = len(wordorder.read(path)) / ordering
         print(f"  order {path.name}: {ordering:.2f} s = {ordering / loading:.1f} x Udapi, {rate:,.0f} sentences/s")
