@@ -103,7 +103,7 @@ def main():
     for view, own in [*sorted(times.items()), ("all", np.concatenate(list(times.values())))]:
         clock, cpu = np.percentile(own, [50, 95, 100], axis=0).T
         print(f"{view:12}{len(own):7}" + "".join(f"{it:8.0f}" for it in (*clock, *cpu[:2])))
-    print(f"peak memory {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss / 1e6:.2f} GB")
+    print(f"peak memory {resource.getrusage(resource.RUSAGE_CHILDREN).ru_maxrss * 1024 / 1e9:.2f} GB")
 
 
 if __name__ == "__main__":

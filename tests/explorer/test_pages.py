@@ -132,6 +132,8 @@ def test_other_orders_are_those_of_the_grammar(client, grammar, sample):
 def test_the_query_gives_the_answer_of_the_api(client, sample):
     answer = query(sample, "nsubj", "obj")
     assert found(client, QUERY, "//p[@role='status']") == [answer.verdict]
+    predictors = answer.predictors["feature"].head(3).to_list()
+    assert found(client, QUERY, "//table//td[1]")[:3] == predictors
     assert len(found(client, QUERY, "//a[@class='aside']")) == min(20, answer.share.total - answer.share.hits)
     sources = found(client, found(client, QUERY, "//a[@class='aside']/@href")[0], "//pre")
     assert [it.split()[0] for it in sources] == [r"\begin{exe}", r"\begin{forest}"]

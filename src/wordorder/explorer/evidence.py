@@ -16,9 +16,10 @@ from wordorder.figures.lettering import runs_right_to_left
 from wordorder.inquiry.answers import Answer
 from wordorder.inquiry.hypotheses import query
 from wordorder.kernels import Flags, Longs
-from wordorder.treebank.features import Features
+from wordorder.treebank.features import Feature, Features
 from wordorder.treebank.surface import sentence_texts, surface_tokens
 from wordorder.treebank.table import Treebank
+from wordorder.treebank.trees import Trees
 
 _KEPT_ANSWERS = 4
 _EXAMPLE_WORDS = 10
@@ -44,12 +45,20 @@ class Line(NamedTuple):
     direction: str
 
 
+class _NarrowFeatures(Features):
+    """Features in the smallest integers that hold twice their codes, as a query needs. It looks at dozens of them."""
+
+    def _work_out(self, name: str) -> Feature:
+        codes, values = super()._work_out(name)
+        return Feature(codes.astype(np.min_scalar_type(-2 * len(values))), values)
+
+
 class Evidence:
     """The sentences of a treebank, with the features that a search and a query look at."""
 
-    def __init__(self, features: Features) -> None:
-        self.features = features
-        self.treebank: Treebank = features.trees.treebank
+    def __init__(self, trees: Trees) -> None:
+        self.features: Features = _NarrowFeatures(trees)
+        self.treebank = trees.treebank
         self.lengths: Longs = np.diff(self.treebank.starts)
         self._ids = self.treebank.sentences["sent_id"]
         self.answer = lru_cache(_KEPT_ANSWERS)(self._answer)

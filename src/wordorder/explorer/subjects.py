@@ -25,7 +25,6 @@ from wordorder.ot.files.reading import is_stored
 from wordorder.output import PathLike
 from wordorder.progress import note
 from wordorder.treebank.corpus import Corpus
-from wordorder.treebank.features import Features
 from wordorder.treebank.scheme import Scheme, scheme_named
 from wordorder.treebank.table import Treebank
 from wordorder.treebank.trees import Trees
@@ -138,7 +137,7 @@ def paths_among(sources: Sequence[Any]) -> list[PathLike]:
 def _matched(name: str, files: Sequence[PathLike], grammar: api.Grammar, corpus: Corpus) -> FieldSubject:
     applier = grammar.applier
     shards, parts = zip(*corpus.map(lambda it: (it, Occurrences.of(applier.matching(it))), "Matching"), strict=True)
-    evidence = Evidence(Features(Trees(Treebank.concat(shards), applier.scheme)))
+    evidence = Evidence(Trees(Treebank.concat(shards), applier.scheme))
     subject = FieldSubject(name, files, evidence, grammar, Occurrences.concat(parts))
     if subject.misfit:
         note(subject.misfit)
@@ -147,7 +146,7 @@ def _matched(name: str, files: Sequence[PathLike], grammar: api.Grammar, corpus:
 
 def _clause_evidence(grammar: ClauseGrammar, treebank: Treebank) -> Evidence:
     grammar.applied(treebank.take([0]))  # so that a scheme or a constraint that is missing is reported at once
-    return Evidence(Features(Trees(treebank)))
+    return Evidence(Trees(treebank))
 
 
 def _grammar_in(source: Any) -> api.Grammar | ClauseGrammar | ot.Grammar | None:
