@@ -42,6 +42,10 @@ def _finite_verb(unit: Unit) -> bool:
     return unit.verbal and unit.finite
 
 
+def _nonfinite_head(unit: Unit) -> bool:
+    return unit.kind != "phrase" and not unit.finite
+
+
 def _inner(unit: Unit) -> bool:
     """A phrase that is no clause and belongs to the clause proper."""
     return unit.kind == "phrase" and not unit.clausal and not unit.peripheral
@@ -272,8 +276,8 @@ def _heads() -> Iterator[Entry]:
     )
     yield _pair(
         "HEAD-HABIT",
-        "Of two heads, the one with the earlier habit comes first.",
-        lambda p: p.first.kind != "phrase" and p.second.kind != "phrase" and p.first.habit > p.second.habit,
+        "Of two heads that are not finite, the one with the earlier habit comes first.",
+        lambda p: _nonfinite_head(p.first) and _nonfinite_head(p.second) and p.first.habit > p.second.habit,
     )
     yield _before(
         "COMP-FIRST",

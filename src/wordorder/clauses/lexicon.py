@@ -19,7 +19,7 @@ _FEWEST = 2
 _FOLDS = 3
 _STEPS_PER_LOGIT = 4
 
-_IS_HEAD = pl.col("kind") != "phrase"
+_IS_HEAD = (pl.col("kind") != "phrase") & ~pl.col("finite")  # the clause, not the word, places a finite verb
 _IS_ADVERBIAL = pl.col("function").is_in(["modifier", "oblique"]) & ~pl.col("clausal")
 _HAS_HABIT = _IS_ADVERBIAL | (_IS_HEAD & (pl.col("kind") != "verb"))
 _IS_FULL_OBJECT = (pl.col("function") == "object") & ~pl.col("pronoun") & ~pl.col("clausal")
