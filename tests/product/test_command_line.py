@@ -40,7 +40,7 @@ def test_a_closed_pipe_is_no_error(corpus):
     assert process.stdout.readline().startswith(b"# sent_id")
     process.stdout.close()
     assert process.stderr.read() == b""
-    assert process.wait() != 1  # which would say that violations were found
+    assert process.wait() == 141
 
 
 def test_quiet(run, corpus, tmp_path):

@@ -31,7 +31,8 @@ def learn(
     preset: Annotated[
         str | None,
         typer.Option(
-            help="default, or a model of the thesis: base, base-e4, climb, climb-e4, dec, dec-e4, man-e1 to man-e6, full-d1 to full-d3."
+            help="default, or a model of the thesis: base, base-e4, climb, climb-e4, dec, dec-e4, "
+            "man-e1 to man-e6, full-d1 to full-d3."
         ),
     ] = None,
     strictness: Annotated[
@@ -105,5 +106,6 @@ def learn(
     if output:
         learned = counted(sum(bool(it.count) for it in grammar.descriptions), "description")
         note(
-            f"Learned {learned} from {counted(grammar.stored.source.sentences, 'sentence')}. To read them: wordorder show {output}"
+            f"Learned {learned} from {counted(grammar.stored.source.sentences, 'sentence')}. "
+            f"To read them: wordorder show {output}"
         )

@@ -76,3 +76,13 @@ def main() -> None:
     except (InputError, OSError) as error:
         print(f"wordorder: {error}", file=sys.stderr)
         sys.exit(2)
+    except (SystemError, SystemExit) as error:
+        # Numba wraps an interruption in a SystemError, and Typer gives a closed pipe the status of violations.
+        for cause, status in ((KeyboardInterrupt, 130), (BrokenPipeError, 141)):
+            if _arose_from(error, cause):
+                sys.exit(status)
+        raise
+
+
+def _arose_from(error: BaseException | None, cause: type[BaseException]) -> bool:
+    return error is not None and (isinstance(error, cause) or _arose_from(error.__cause__ or error.__context__, cause))

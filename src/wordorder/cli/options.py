@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 
@@ -14,6 +14,9 @@ Treebanks = Annotated[
 GrammarPath = Annotated[Path, typer.Argument(metavar="GRAMMAR", help="A grammar file.")]
 Output = Annotated[Path | None, typer.Option("--output", "-o", help="Write here instead of to standard output.")]
 Seed = Annotated[int, typer.Option(min=0, help="Seed of everything random.")]
+Format = Annotated[
+    Literal["text", "json", "csv", "html", "latex"] | None, typer.Option(help="Text, unless the output's name tells.")
+]
 
 _READING = "Reading treebanks"
 Encoding = Annotated[str | None, typer.Option(help="The treebank's text encoding.", rich_help_panel=_READING)]

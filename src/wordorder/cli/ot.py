@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from wordorder.cli.options import Output, Seed
+from wordorder.cli.options import Format, Output, Seed
 from wordorder.errors import InputError
 from wordorder.output import refuse_overwriting, write_text
 from wordorder.progress import note
@@ -25,9 +25,6 @@ _READING, _GRADUAL, _MAXENT = "Reading files", "Gradual learners", "The maxent l
 Files = Annotated[
     list[Path],
     typer.Argument(metavar="TABLEAUX [DATA]", help="Files of Praat, OTSoft, maxent.ot or hgR; - is standard input."),
-]
-Format = Annotated[
-    Literal["text", "json", "csv", "html", "latex"] | None, typer.Option(help="Text, unless the output's name tells.")
 ]
 Fix = Annotated[
     list[str] | None, typer.Option(metavar="'A >> B'|FILE", help="A fixed ranking, or OTSoft's table of them.")
