@@ -80,7 +80,9 @@ def test_a_released_grammar_opens_whole(file):
 
 
 def test_options_override_the_file_and_the_file_the_preset(tmp_path):
-    (tmp_path / "s.toml").write_bytes(b'\xef\xbb\xbfpreset = "MAN-E4"\r\nedge-threshold = 5\r\nedge_factor = 90\r\n')
+    (tmp_path / "s.toml").write_bytes(
+        b'\xef\xbb\xbfpreset = "MAN-E4"\r\nedge-threshold\xc2\xa0= "5"\r\nedge_factor = 90\r\n'
+    )
     found = settings_from(tmp_path / "s.toml", edge_factor=80, align=None)
     assert (found.preset, found.head_splitting, found.edge_threshold, found.edge_factor) == ("man-e4", True, 5, 80)
 

@@ -69,6 +69,8 @@ def test_pins_keep_the_clause_types(pinned):
     ("text", "message"),
     [
         ("[[order]]\nfirst = 'amod'", "missing required field `second`"),
+        ("", "holds no rules"),
+        ("[[order]]\nfirst = ''\nsecond = 'head'", "a class is empty"),
         ("[[orders]]", "unknown field `orders`"),
         ("[[order]\n", "not TOML.*line 1"),
         ("[[order]]\nfirst = '[amod]'\nsecond = 'head'", r"pins.toml: cannot read the class"),

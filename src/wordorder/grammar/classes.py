@@ -36,6 +36,8 @@ def label(word_class: Mapping[str, tuple[str, ...]], most_values: int | None = N
 def parse_class(text: str) -> WordClass:
     """The class that a label stands for. A bare relation, `head` and `anchor` are short for their classes."""
     text = text.strip()
+    if not text:
+        raise InputError("a class is empty", "Name a relation, or write [] for any word.")
     if not text.startswith("["):
         return {"head": HEAD, "anchor": ANCHOR}.get(text) or {"rel" if ":" in text else "base": tuple(text.split("|"))}
     word_class: WordClass = {}

@@ -76,7 +76,7 @@ class Pins(Value, frozen=True):
 def read_pins(file: PathLike) -> Pins:
     """The hand-written rules in a TOML file."""
     try:
-        pins = msgspec.convert(read_toml(file), Pins)
+        pins = msgspec.convert(read_toml(file), Pins, strict=False)
         pins.member_classes()
     except msgspec.ValidationError as error:
         remedy = (
@@ -85,6 +85,8 @@ def read_pins(file: PathLike) -> Pins:
         raise InputError(f"this is no hand-written rule: {error}".replace("$.", ""), remedy, file) from error
     except InputError as error:
         raise InputError(error.cause, error.remedy, file, error.line) from error
+    if not pins:
+        raise InputError("this file holds no rules", "Add some, or learn without it.", file)
     pairs = [(parse_class(pin.head), parse_class(pin.first), parse_class(pin.second)) for pin in pins.order]
     for pin, (head, first, second) in zip(pins.order, pairs, strict=True):
         if (head, second, first) in pairs:

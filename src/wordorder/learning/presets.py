@@ -64,7 +64,7 @@ def settings_from(file: PathLike | None = None, **options: Any) -> Settings:
 def read_toml(file: PathLike) -> dict[str, Any]:
     """The content of a TOML file."""
     try:
-        return tomllib.loads(read_text(file))
+        return tomllib.loads(read_text(file).replace("\N{NO-BREAK SPACE}", " "))
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise InputError(
             f"this is not TOML: {error}", 'Write one `name = value` to a line, text in "quotes".', file
@@ -79,7 +79,7 @@ def _checked(given: Mapping[str, Any], file: PathLike | None) -> Settings:
         remedy = f"The settings are {', '.join(Settings.__struct_fields__)}."
         raise InputError(f"there is no setting {unknown[0]!r}", remedy, file)
     try:
-        return msgspec.convert({**PRESETS[preset], **given, "preset": preset}, Settings)
+        return msgspec.convert({**PRESETS[preset], **given, "preset": preset}, Settings, strict=False)
     except msgspec.ValidationError as error:
         cause = str(error).replace(" - at `$.", " for `")
         raise InputError(f"a setting has a wrong value: {cause}", "See `wordorder learn --help`.", file) from error
