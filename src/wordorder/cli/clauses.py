@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated, Any, Literal
 
 import typer
 
-from wordorder.cli.options import Encoding, GrammarPath, HeadRulesPath, Output, Seed, SkipInvalid, Treebanks
-from wordorder.cli.ot import Format
+from wordorder.cli.options import Encoding, Format, GrammarPath, HeadRulesPath, Output, Seed, SkipInvalid, Treebanks
 from wordorder.errors import InputError
 from wordorder.output import refuse_overwriting, write_text
 from wordorder.progress import note
