@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from wordorder.lazy import lazy_names
 
 if TYPE_CHECKING:
     from wordorder.api import Grammar as Grammar
@@ -25,32 +26,24 @@ if TYPE_CHECKING:
     from wordorder.treebank.reading import read_phrases as read_phrases
     from wordorder.treebank.table import Treebank as Treebank
 
-# Names are imported on first use, so that the command line starts at once.
 _MODULES = {
     "api": ("Grammar", "learn", "load", "sample"),
     "auditing": ("audit",),
+    "clauses": (),
     "errors": ("InputError",),
     "evaluation.experiments": ("evaluate",),
     "evaluation.thesis": ("reproduce",),
     "explorer": ("explore", "report"),
     "inquiry.differences": ("compare",),
     "inquiry.hypotheses": ("query",),
+    "ot": (),
     "treebank.corpus": ("Corpus",),
     "treebank.fetching": ("fetch",),
     "treebank.reading": ("convert", "read", "read_phrases"),
     "treebank.table": ("Treebank",),
 }
-_MODULE_OF = {name: module for module, names in _MODULES.items() for name in names}
-_PACKAGES = ("clauses", "ot")
-
-
-def __getattr__(name: str) -> Any:
-    if name in _PACKAGES:
-        return import_module(f"{__name__}.{name}")
-    if name in _MODULE_OF:
-        return getattr(import_module(f"{__name__}.{_MODULE_OF[name]}"), name)
-    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+__getattr__ = lazy_names(__name__, _MODULES)
 
 
 def __dir__() -> list[str]:
-    return [*_MODULE_OF, *_PACKAGES]
+    return [name for module, names in _MODULES.items() for name in names or [module]]

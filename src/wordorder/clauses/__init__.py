@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from wordorder.clauses.catalogue import CONSTRAINTS
 from wordorder.clauses.constraints import Constraint, local, pair, vacancy
@@ -11,14 +10,13 @@ from wordorder.clauses.grammar import ClauseGrammar
 from wordorder.clauses.inputs import ClauseType, LocalTree, Pair, Unit, Vacancy
 from wordorder.clauses.settings import Settings
 from wordorder.clauses.structures import Tree
+from wordorder.lazy import lazy_names
 
 if TYPE_CHECKING:
     from wordorder.clauses.evaluation import evaluate
     from wordorder.clauses.instances import extract
     from wordorder.clauses.learning import learn
     from wordorder.clauses.listing import list_clauses
-
-_HEAVY = {"evaluate": "evaluation", "extract": "instances", "learn": "learning", "list_clauses": "listing"}
 
 load = ClauseGrammar.load
 
@@ -28,10 +26,10 @@ __all__ = [
 ]  # fmt: skip
 
 
-def __getattr__(name: str) -> Any:
-    if name not in _HEAVY:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_HEAVY[name]}"), name)
+__getattr__ = lazy_names(
+    __name__,
+    {"evaluation": ("evaluate",), "instances": ("extract",), "learning": ("learn",), "listing": ("list_clauses",)},
+)
 
 
 def __dir__() -> list[str]:

@@ -1,7 +1,8 @@
 """Optimality Theory and its weighted relatives: tableaux, learners and diagnosis."""
 
-from importlib import import_module
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
+
+from wordorder.lazy import lazy_names
 
 if TYPE_CHECKING:
     from wordorder.ot.api import compare, explain, interpret, learn, predict, removal, tableau, typology
@@ -32,21 +33,18 @@ __all__ = [
     "write",
 ]
 
-# Names are imported on first use, so that showing a grammar needs neither NumPy nor Numba.
-_MODULES = {
-    "Grammar": "grammar",
-    "InconsistentData": "demotion",
-    "Tableaux": "tableaux",
-    "write": "files.writing",
-    **dict.fromkeys(("read", "read_grammar"), "files.reading"),
-    **dict.fromkeys(("read_fixed", "read_priors", "read_values"), "files.settings"),
-}
-
-
-def __getattr__(name: str) -> Any:
-    if name not in __all__:
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    return getattr(import_module(f"{__name__}.{_MODULES.get(name, 'api')}"), name)
+__getattr__ = lazy_names(
+    __name__,
+    {
+        "api": ("compare", "explain", "interpret", "learn", "predict", "removal", "tableau", "typology"),
+        "demotion": ("InconsistentData",),
+        "files.reading": ("read", "read_grammar"),
+        "files.settings": ("read_fixed", "read_priors", "read_values"),
+        "files.writing": ("write",),
+        "grammar": ("Grammar",),
+        "tableaux": ("Tableaux",),
+    },
+)
 
 
 def __dir__() -> list[str]:
