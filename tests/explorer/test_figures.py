@@ -7,7 +7,7 @@ from lxml import etree
 
 import wordorder
 from wordorder.figures.lettering import clipped, width_of
-from wordorder.figures.names import class_name, element_names
+from wordorder.figures.names import class_name, element_names, in_plain_words
 from wordorder.figures.order_graph import order_graph_figure
 from wordorder.figures.plots import Scale, line_plot, spread
 from wordorder.figures.precedence import heat_map
@@ -70,6 +70,16 @@ def test_a_logarithmic_plot_spaces_powers_evenly():
 )
 def test_classes_have_plain_names(label, name):
     assert class_name(parse_class(label), UD) == name
+
+
+def test_labels_in_a_text_get_their_names():
+    pieces = in_plain_words("[base:obj,Foo:A,B] precedes [definite:yes|no] in [1]", UD)
+    assert [name or piece for piece, name in pieces if piece] == [
+        "object, Foo=A+B",
+        " precedes ",
+        "definite / indefinite",
+        " in [1]",
+    ]
 
 
 def test_a_class_with_subclasses_is_called_the_rest():

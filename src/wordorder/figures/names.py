@@ -12,6 +12,7 @@ from wordorder.grammar.statements import anchor_name, element_name
 from wordorder.treebank.scheme import Scheme
 
 _MOST_VALUES = 3
+_COMMA_IN_VALUE = re.compile(r",(?![\w.]+:)")
 _LABEL = re.compile(r"(\[(?:[\w.]+:[^\[\]]*)?\])")
 _PHRASES = {
     ("head", "yes"): "lexical head",
@@ -30,6 +31,8 @@ _PHRASES = {
     ("definite", "no"): "indefinite",
     ("wh", "yes"): "wh-phrase",
     ("wh", "no"): "no wh-phrase",
+    ("matrix", "yes"): "main clause",
+    ("matrix", "no"): "not a main clause",
     ("root", "yes"): "root",
     ("root", "no"): "not root",
     ("weight", "1"): "one word",
@@ -47,13 +50,14 @@ def in_plain_words(text: str, scheme: Scheme, description: Description | None = 
     names = element_names(description, scheme) if description else []
     known = {element_name(description, number): name for number, name in enumerate(names)} if description else {}
     for number, piece in enumerate(_LABEL.split(text)):
-        try:
-            yield (
-                piece,
-                (known.get(piece) or class_name(parse_class(piece), scheme) or "any word") if number % 2 else "",
-            )
-        except InputError:  # a value with a comma in it
-            yield piece, ""
+        yield piece, (known.get(piece) or _name_of_label(piece, scheme)) if number % 2 else ""
+
+
+def _name_of_label(label: str, scheme: Scheme) -> str:
+    try:
+        return class_name(parse_class(_COMMA_IN_VALUE.sub("+", label)), scheme) or "any member"
+    except InputError:  # brackets in a sentence's own words
+        return ""
 
 
 def element_names(description: Description, scheme: Scheme) -> list[str]:
@@ -81,10 +85,9 @@ def commonest(description: Description, most: int | None, side: Side | None = No
 
 def _condition(word_class: WordClass, name: str, scheme: Scheme) -> str:
     values = word_class[name]
-    if len(values) == 1 and (name, values[0]) in _PHRASES:
-        return _PHRASES[name, values[0]]
-    if len(values) == 1 and f"{name}={values[0]}" in scheme.names:
-        return scheme.names[f"{name}={values[0]}"]
+    phrases = [_PHRASES.get((name, value)) or scheme.names.get(f"{name}={value}", "") for value in values]
+    if all(phrases):
+        return " / ".join(phrases)
     if name.startswith("with.") and len(values) == 1:
         return f"{'with' if values == ('yes',) else 'without'} {scheme.plain_name(name.removeprefix('with.'))}"
     if name == "rel" and "base" in word_class:
