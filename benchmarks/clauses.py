@@ -10,9 +10,6 @@ from __future__ import annotations
 
 import argparse
 import dataclasses
-import os
-import subprocess
-import sys
 import tempfile
 import time
 from pathlib import Path
@@ -20,19 +17,11 @@ from pathlib import Path
 import numpy as np
 import parselmouth
 from parselmouth.praat import call
+from timing import of_call, of_command
 
 from wordorder import clauses, ot
 
 STEPS = clauses.Settings().steps
-
-
-def command(*arguments: object) -> tuple[float, int]:
-    """The CPU seconds and peak megabytes of one run."""
-    process = subprocess.Popen([sys.executable, "-m", "wordorder", "-q", *map(str, arguments)])
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit("wordorder failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024
 
 
 def praat_seconds(folder: Path) -> float:
@@ -45,9 +34,7 @@ def praat_seconds(folder: Path) -> float:
     for path in paths:
         ot.write(path, tableaux)
     objects = [parselmouth.read(str(path)) for path in paths]
-    start = time.process_time()
-    call(objects, "Learn", 2.0, "Symmetric all", 1.0, STEPS // 4, 0.1, 4, 0.1, "yes", 1)
-    return time.process_time() - start
+    return of_call(lambda: call(objects, "Learn", 2.0, "Symmetric all", 1.0, STEPS // 4, 0.1, 4, 0.1, "yes", 1)).cpu
 
 
 def preparation_seconds(treebank: Path) -> tuple[float, float]:
@@ -69,15 +56,15 @@ def main() -> None:
         folder = Path(scratch)
         learn = ["clauses", "learn", treebank, "-o", folder / "grammar.json"]
         order = ["order", folder / "grammar.json", treebank, "-o", folder / "ordered.conllu"]
-        command(*learn, "--steps", 1)  # compiles, if need be
-        command(*order)
-        runs = {scheme: command(*learn, "--scheme", scheme) for scheme in ("string", "supervised", "bidirectional")}
-        ordering = command(*order)
+        of_command(*learn, "--steps", 1)  # compiles, if need be
+        of_command(*order)
+        runs = {scheme: of_command(*learn, "--scheme", scheme) for scheme in ("string", "supervised", "bidirectional")}
+        ordering = of_command(*order)
         praat = praat_seconds(folder)
     print(f"{f'Praat, {STEPS:,} steps':24}{praat:6.1f} s")
-    for scheme, (seconds, megabytes) in runs.items():
-        print(f"{scheme:24}{seconds:6.1f} s {megabytes:6} MB {praat / seconds:6.1f} times as fast")
-    print(f"{'order':24}{ordering[0]:6.1f} s {ordering[1]:6} MB")
+    for scheme, (_, seconds, gigabytes) in runs.items():
+        print(f"{scheme:24}{seconds:6.1f} s {gigabytes:5.2f} GB {praat / seconds:6.1f} times as fast")
+    print(f"{'order':24}{ordering.cpu:6.1f} s {ordering.gigabytes:5.2f} GB")
     print(
         "before the first step: {:.2f} s; after a changed constraint: {:.2f} s".format(*preparation_seconds(treebank))
     )

@@ -2,7 +2,7 @@
 
 python benchmarks/commands.py TREEBANK.conllu TABLEAUX
 
-The small inputs are the bundled sample and a tableau from the manual. For a treebank the yardstick is Udapi's load of
+Times are seconds of all cores together. The small inputs are the bundled sample and a tableau from the manual. For a treebank the yardstick is Udapi's load of
 the same file, and for `convert` Udapi's load and save. benchmarks/ot.py has Praat beside the OT learners, and
 benchmarks/explorer.py times `explore`. `fetch` only waits for the network.
 """
@@ -78,14 +78,14 @@ def main() -> None:
         scratch = Path(name)
         wordorder.sample().write(scratch / "sample.conllu")
         for treebank, tableaux in ((scratch / "sample.conllu", SMALL_TABLEAUX), (args.treebank, args.tableaux)):
-            load = min(of_call(lambda path=treebank: udapi.Document(str(path))) for _ in range(3)).wall
-            copy = of_call(lambda path=treebank: udapi.Document(str(path)).store_conllu(str(scratch / "copy"))).wall
+            load = min(of_call(lambda path=treebank: udapi.Document(str(path))) for _ in range(3)).cpu
+            copy = of_call(lambda path=treebank: udapi.Document(str(path)).store_conllu(str(scratch / "copy"))).cpu
             for job, (arguments, twin) in [*treebank_jobs(treebank, scratch), *tableau_jobs(tableaux, scratch)]:
                 if args.only not in job and job not in ("learn", "clauses learn", "ot learn"):
                     continue
                 if treebank != args.treebank:
                     twin()  # loads the compiled code
-                api, command = of_call(twin).wall, of_command(*arguments).wall
+                api, command = of_call(twin).cpu, of_command(*arguments).cpu
                 ratio = (
                     "" if job.startswith("ot") or "," in job else f"{api / (copy if job == 'convert' else load):.2f}"
                 )

@@ -24,6 +24,7 @@ import parselmouth
 import polars as pl
 from msgspec.structs import replace
 from parselmouth.praat import call
+from timing import of_call, of_command
 
 from wordorder import ot
 
@@ -38,16 +39,10 @@ LEARNERS = {
 PEAK_MEMORY = "print(next(line.split()[1] for line in open('/proc/self/status') if 'VmHWM' in line))"
 
 
-def cpu_time(job: Callable[[], object]) -> float:
-    start = time.process_time()
-    job()
-    return time.process_time() - start
-
-
 def race(title: str, count: int, praat: Callable[[], object], ours: Callable[[], object]) -> None:
     """Medians of three, taking turns, after one call that loads our compiled code."""
     ours()
-    theirs, own = map(statistics.median, zip(*[(cpu_time(praat), cpu_time(ours)) for _ in range(3)], strict=True))
+    theirs, own = map(statistics.median, zip(*[(of_call(praat).cpu, of_call(ours).cpu) for _ in range(3)], strict=True))
     print(f"{title:44} Praat {count / theirs:11,.1f}/s   ours {count / own:12,.1f}/s {theirs / own:7.1f} times")
 
 
@@ -128,13 +123,8 @@ def speed(_: argparse.Namespace) -> None:
 
 def maxent(arguments: argparse.Namespace) -> None:
     tableaux = ot.read(arguments.file)
-    fit = statistics.median(cpu_time(lambda: ot.learn(tableaux, learner="maxent")) for _ in range(5))
-    command = [sys.executable, "-m", "wordorder", "ot", "learn", arguments.file, "--learner", "maxent"]
-    walls = []
-    for _ in range(5):
-        start = time.perf_counter()
-        subprocess.run(command, capture_output=True, check=True)
-        walls.append(time.perf_counter() - start)
+    fit = statistics.median(of_call(lambda: ot.learn(tableaux, learner="maxent")).cpu for _ in range(5))
+    walls = [of_command("ot", "learn", arguments.file, "--learner", "maxent").wall for _ in range(5)]
     print(f"The fit: {fit:.3f} s of CPU. The whole command: {statistics.median(walls):.2f} s on the clock.")
 
 

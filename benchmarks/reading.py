@@ -13,7 +13,6 @@ import contextlib
 import gc
 import io
 import tempfile
-import time
 from collections.abc import Callable
 from pathlib import Path
 
@@ -21,6 +20,7 @@ import conllu
 import pyconll
 import udapi
 from lxml import etree
+from timing import of_call
 from treetools import transform, treeinput, treeoutput
 
 from wordorder.treebank.reading import read
@@ -28,15 +28,12 @@ from wordorder.treebank.reading import read
 
 def best_times(job: Callable[[], object], repeats: int) -> tuple[float, float]:
     """The least wall time, and the least CPU time of all threads together."""
-    walls, cpus = [], []
+    costs = []
     for _ in range(repeats):
         gc.collect()
-        wall, cpu = time.perf_counter(), time.process_time()
         with contextlib.redirect_stderr(io.StringIO()):
-            job()
-        walls.append(time.perf_counter() - wall)
-        cpus.append(time.process_time() - cpu)
-    return min(walls), min(cpus)
+            costs.append(of_call(job))
+    return min(cost.wall for cost in costs), min(cost.cpu for cost in costs)
 
 
 def compare(title: str, path: Path, peers: dict[str, Callable[[str], object]], repeats: int) -> None:
