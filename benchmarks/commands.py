@@ -2,9 +2,9 @@
 
 python benchmarks/commands.py TREEBANK.conllu TABLEAUX
 
-Times are seconds of all cores together. The small inputs are the bundled sample and a tableau from the manual. For a treebank the yardstick is Udapi's load of
-the same file, and for `convert` Udapi's load and save. benchmarks/ot.py has Praat beside the OT learners, and
-benchmarks/explorer.py times `explore`. `fetch` only waits for the network.
+Times are seconds of all cores together. The small inputs are the bundled sample and a tableau from the manual. For a
+treebank the yardstick is Udapi's load of the same file, and for `convert` Udapi's load and save. benchmarks/ot.py has
+Praat beside the OT learners, and benchmarks/explorer.py times `explore`. `fetch` only waits for the network.
 """
 
 from __future__ import annotations

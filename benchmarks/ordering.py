@@ -7,13 +7,12 @@ Times are CPU seconds, so other work on the machine disturbs them little.
 from __future__ import annotations
 
 import argparse
-import os
 import subprocess
 import sys
 import tempfile
-import time
-from collections.abc import Callable
 from pathlib import Path
+
+from timing import of_call, of_command
 
 import wordorder
 from wordorder.treebank.table import Treebank
@@ -21,25 +20,10 @@ from wordorder.treebank.table import Treebank
 DEPENDENTS = 60
 
 
-def seconds(work: Callable[[], object]) -> float:
-    start = time.process_time()
-    work()
-    return time.process_time() - start
-
-
 def udapi_load(path: Path) -> float:
     """In a process of its own, because Udapi collects all garbage when it loads. Starting is not counted."""
     code = "import sys, udapi; from time import process_time as t; s = t(); udapi.Document(sys.argv[1]); print(t() - s)"
     return float(subprocess.check_output([sys.executable, "-c", code, path]))
-
-
-def command(*arguments: object) -> tuple[float, float]:
-    """A whole process's CPU seconds and peak gigabytes."""
-    process = subprocess.Popen([sys.executable, "-m", "wordorder", "--quiet", *map(str, arguments)])
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"wordorder {arguments[0]} failed")
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
 
 
 def wide_tree(treebank: Treebank, path: Path) -> Path:
@@ -60,20 +44,20 @@ def wide_tree(treebank: Treebank, path: Path) -> Path:
 def measure(folder: Path, scratch: Path, counted: int) -> None:
     train, test, stored, output = folder / "train.conllu", folder / "test.conllu", scratch / "g.json", scratch / "o"
     loading = udapi_load(train)
-    learning, memory = command("learn", train, "-o", stored)
+    _, learning, memory = of_command("learn", train, "-o", stored)
     print(f"{folder.name}: learn {learning:.1f} s = {learning / loading:.1f} x Udapi, {memory:.2f} GB")
     grammar, sentences = wordorder.load(stored), wordorder.read(test)
     wide = wide_tree(sentences, scratch / "wide.conllu")
     grammar.order(sentences.take([0]))
     for path in (test, train):
         loading = udapi_load(path)
-        ordering = seconds(lambda path=path: grammar.best_orders(path).write(output))
+        ordering = of_call(lambda path=path: grammar.best_orders(path).write(output)).cpu
         rate = len(wordorder.read(path)) / ordering
         print(f"  order {path.name}: {ordering:.2f} s = {ordering / loading:.1f} x Udapi, {rate:,.0f} sentences/s")
-    print(f"  the command on test.conllu, with its start: {command('order', stored, test, '-o', output)[0]:.2f} s")
-    print(f"  a head with {DEPENDENTS} dependents: {seconds(lambda: grammar.order(wide)):.2f} s")
+    print(f"  the command on test.conllu, with its start: {of_command('order', stored, test, '-o', output).cpu:.2f} s")
+    print(f"  a head with {DEPENDENTS} dependents: {of_call(lambda: grammar.order(wide)).cpu:.2f} s")
     some, counts = sentences.take(range(0, len(sentences), max(1, len(sentences) // counted))), []
-    counting = seconds(lambda: counts.extend(grammar.count_orders(some)))
+    counting = of_call(lambda: counts.extend(grammar.count_orders(some))).cpu
     exact_best = sum(order.exact for order in grammar.best_orders(sentences)) / len(sentences)
     exact_counts = sum(count.exact for count in counts) / len(counts)
     print(f"  exact: {exact_best:.1%} of best orders, {exact_counts:.0%} of counts ({len(counts) / counting:,.0f}/s)")
