@@ -11,6 +11,7 @@ from small_treebanks import conllu, treebank
 import wordorder
 from wordorder.learning.presets import settings_from
 
+RELEASED = Path(__file__).with_name("released")
 PHRASE = "the/DET/det/2 cat/NOUN/root/0"
 
 
@@ -70,13 +71,22 @@ def test_an_edited_grammar_works_or_is_refused(sample_rules, tmp_path_factory, r
         assert grammar.analyse(words).frame.height == words.words.height
 
 
-@pytest.mark.parametrize(
-    "file", sorted(Path(__file__).parent.glob("released/fields-*.json")), ids=lambda file: file.name
-)
-def test_a_released_grammar_opens_whole(file):
+@pytest.mark.parametrize("file", sorted(RELEASED.glob("*.json")), ids=lambda file: file.name)
+def test_a_released_grammar_opens_whole(file, tmp_path):
     grammar = wordorder.load(file)
-    assert json.loads(grammar.stored.to_bytes()) == json.loads(file.read_bytes())
-    assert grammar.order(treebank("Katze/NOUN/root/0 die/DET/det/1")).words["deprel"].to_list() == ["det", "root"]
+    grammar.save(tmp_path / "again.json")
+    assert json.loads((tmp_path / "again.json").read_bytes()) == json.loads(file.read_bytes())
+    assert grammar.to_text()
+
+
+@pytest.mark.parametrize("kind", ["fields", "clauses"])
+def test_a_released_grammar_still_orders(kind):
+    words = treebank("singt/VERB/root/0/Mood=Ind|VerbForm=Fin die/DET/det/3 Frau/NOUN/nsubj/1")
+    assert wordorder.load(RELEASED / f"{kind}-1.json").order(words).words["deprel"].to_list() == [
+        "det",
+        "nsubj",
+        "root",
+    ]
 
 
 def test_options_override_the_file_and_the_file_the_preset(tmp_path):
