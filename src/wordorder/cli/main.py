@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import atexit
+import gc
 import logging
 import os
 import signal
@@ -70,6 +72,8 @@ def _global_options(
 def main() -> None:
     """Run a command. Exit status 0 is fine, 1 means violations were found, 2 bad input or usage."""
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the matrices are small, and idle BLAS threads spin
+    gc.set_threshold(50_000, 20, 100)  # collecting while libraries load, and again at exit, costs a fifth of a start
+    atexit.register(gc.freeze)
     signal.signal(signal.SIGTERM, signal.default_int_handler)  # unwind as on Ctrl-C, so partial files are removed
     try:
         app(prog_name="wordorder")
