@@ -103,7 +103,8 @@ class Printable:
         return str(self)
 
     def _repr_html_(self) -> str:
-        return "\n".join(map(_as_html, self.at_a_glance()))
+        figure = self.to_svg() if hasattr(self, "to_svg") else ""
+        return figure + "\n".join(map(_as_html, self.at_a_glance()))
 
 
 @dataclass(frozen=True, repr=False)

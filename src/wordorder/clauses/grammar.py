@@ -132,6 +132,10 @@ class ClauseGrammar(Printable):
             lambda shard: Application(self.stored, constraints, shard, seed, texts), description
         )
 
+    def to_svg(self) -> str:
+        """The constraints on their scale."""
+        return self.ranking.to_svg()
+
     def tables(self) -> list[Table]:
         [values], own = self.ranking.tables(), self.stored.own_constraints
         rows = [

@@ -190,6 +190,12 @@ class Grammar(msgspec.Struct, Printable, frozen=True):
             runs=tuple(replace(point, values=kept(point.values)) for point in self.runs),
         )
 
+    def to_svg(self) -> str:
+        """The constraints on their scale."""
+        from wordorder.figures.ranking import ranking_scale
+
+        return ranking_scale(self).to_svg()
+
     def tables(self) -> Sequence[Table]:
         title = f"{self.title}, {counted(len(self.constraints), 'constraint')}"
         title += f", noise {self.noise:g}" if self.noise else ""
