@@ -6,7 +6,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from wordorder.analysis.matching import Matching
-from wordorder.analysis.zones import zones
+from wordorder.analysis.zones import NO_ZONE, zones
 from wordorder.grammar.rules import ZONES, Rules, Zone
 from wordorder.kernels import Ints, Longs
 
@@ -28,8 +28,9 @@ def with_examples(matching: Matching, rules: Rules) -> Rules:
     )
     member_of = _best(matching.row, 100 * matching.violated[matching.of_member] + np.maximum(length, IDEAL_WORDS))
     votes = np.zeros((rows, 2, len(ZONES) + 1), np.int64)
-    np.add.at(votes, (matching.row, matching.side, zones(matching, rules) + 1), 1)
-    votes[:, :, 0] = 0
+    zone = zones(matching, rules)
+    in_clause = (zone[matching.anchors] != NO_ZONE)[matching.of_member]
+    np.add.at(votes, (matching.row[in_clause], matching.side[in_clause], zone[in_clause] + 1), 1)
     usual: list[list[Zone]] = np.array(["", *ZONES])[votes.argmax(axis=2)].tolist()
 
     space = "" if applied.features["misc.SpaceAfter"].where("No").mean() > 0.5 else " "
