@@ -144,7 +144,7 @@ def test_the_middle_field_of_table_6_6(german_rules):
 
     he = "er/PRON/nsubj/5/Case=Nom|Number=Sing|Person=3|PronType=Prs"
     reflexive = "sich/PRON/obj/5/Case=Acc|Person=3|PronType=Prs|Reflex=Yes"
-    for other in (reflexive, "ihn/PRON/obj/5/Case=Acc|Person=3|PronType=Prs", "Hunde/NOUN/obj/5/Case=Acc|Number=Plur"):
+    for other in (reflexive, "ihn/PRON/obj/5/Case=Acc|Person=3|PronType=Prs", "Hunde/NOUN/obj/5/Definite=Def"):
         assert accepted(he, other)
         assert not accepted(other, he)
 

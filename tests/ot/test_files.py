@@ -241,3 +241,8 @@ def test_users_text_stays_text():
     assert r"\x1b[31m[red]" in str(explanation) and "\x1b" not in str(explanation)
     assert r'"<b>&amp;\""' in explanation.to_dot() and r'"\\input{x}_%"' in explanation.to_dot()
     assert markup.latex("[a]--*") == "{[}a{]}{-}{-}{*}"
+
+
+def test_delimiters_inside_a_cell_of_several_lines_do_not_count(tmp_path):
+    (tmp_path / "a.csv").write_text('input,output,frequency,C1\n";\n1",";\n;",1,0\n')
+    assert list(ot.read(tmp_path / "a.csv").inputs) == [";\n1"]

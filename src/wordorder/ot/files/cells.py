@@ -90,7 +90,8 @@ class Sheet:
         if len(lines[0]) == len("sep=;") and lines[0].startswith("sep="):
             delimiter, lines[0] = lines[0][-1], ""
         else:
-            sample = [re.sub(r'"[^"\t]*"', "", line) for line in islice(filter(str.strip, lines), _SAMPLE_ROWS)]
+            opening = "\n".join(islice(filter(str.strip, lines), _SAMPLE_ROWS))
+            sample = re.sub(r'"[^"\t]*"', "", opening).split("\n")  # a quoted cell may hold line breaks
             delimiter = max(_DELIMITERS, key=lambda mark: _splitting(mark, sample))
         rows = _rows(lines, delimiter, file)
         if delimiter == "\t" and not ('"' in text and _is_quoted(lines)):
