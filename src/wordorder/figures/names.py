@@ -47,9 +47,10 @@ def class_name(word_class: WordClass, scheme: Scheme) -> str:
 
 def in_plain_words(text: str, scheme: Scheme, description: Description | None = None) -> Iterator[tuple[str, str]]:
     """The pieces of a text. Where one is the label of a class, its name comes beside it."""
-    names = element_names(description, scheme) if description else []
-    known = {element_name(description, number): name for number, name in enumerate(names)} if description else {}
-    for number, piece in enumerate(_LABEL.split(text)):
+    pieces, known = _LABEL.split(text), {}
+    if description and len(pieces) > 1:
+        known = {element_name(description, at): name for at, name in enumerate(element_names(description, scheme))}
+    for number, piece in enumerate(pieces):
         yield piece, (known.get(piece) or _name_of_label(piece, scheme)) if number % 2 else ""
 
 
