@@ -15,10 +15,9 @@ def test_a_cluster_that_loses_a_worker_gives_the_local_grammar(tmp_path):
         stopped_in_mid_run = threading.Event()
 
         def stop_a_busy_worker():
-            deadline = time.monotonic() + 120
-            while not any(busy := client.processing().values()) and time.monotonic() < deadline:
+            while not (busy := [address for address, tasks in client.processing().items() if tasks]):
                 time.sleep(0.01)
-            address = next(address for address, tasks in client.processing().items() if tasks or not busy)
+            address = busy[0]
             next(it for it in cluster.workers.values() if it.worker_address == address).process.process._process.kill()
             stopped_in_mid_run.set()
 

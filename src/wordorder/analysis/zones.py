@@ -15,7 +15,7 @@ from wordorder.kernels import Flags, Ints, Longs
 from wordorder.treebank.features import Features
 
 NO_ZONE = -1
-CONJUNCTION, DISLOCATION, PREFIELD, LEFT_BRACKET, MIDDLE_FIELD, RIGHT_BRACKET, POSTFIELD = range(len(ZONES))
+CONJUNCTION = ZONES.index("conjunction")
 
 
 def is_verbal(matching: Matching) -> Flags:
@@ -46,7 +46,7 @@ def has_zones(features: Features) -> Flags:
 
 
 def zones(matching: Matching, rules: Rules | None = None) -> Ints:
-    """For each member, its zone in its domain, or `NO_ZONE`. A clause that is merely set beside another has none.
+    """For each member, its zone's index in `ZONES`, or `NO_ZONE`. A clause merely set beside another has none.
 
     `rules` may stand in for those of the matching, if they differ only in what they say of zones.
     """

@@ -13,7 +13,7 @@ from wordorder.output import PathLike, write_text
 
 INK, MUTED, FAINT, RULE, WASH, PAPER = "#1f2933", "#5b6773", "#a4adb7", "#dde2e7", "#f4f6f8", "#fff"
 BLUE, ORANGE, RED = "#2166a5", "#b45a09", "#b3261e"
-PALE_BLUE, PALE_ORANGE = "#dbe9f6", "#fce7cf"
+PALE_BLUE = "#dbe9f6"
 SERIES = (BLUE, ORANGE, "#1b7f5f", "#9c4a8f", RED, "#56a0d3", "#8a7500", MUTED)
 
 _FONTS = "Helvetica, Arial, 'Liberation Sans', 'Noto Sans', sans-serif"

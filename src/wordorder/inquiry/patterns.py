@@ -13,9 +13,6 @@ from wordorder.grammar.classes import parse_class
 from wordorder.kernels import Flags
 from wordorder.treebank.features import ABSENT, MISC, Feature, Features
 
-LABEL = ""
-"""The feature of a bare name, which is a relation (with or without subtype) or a part of speech."""
-
 _FEATURES = (
     "rel, base, pos, upos, xpos, lemma, form, pronoun, weight, definite, wh, adposition, complementiser, auxiliary, "
     "category, finite, introduced, above, with.RELATION, misc.KEY"
