@@ -200,7 +200,7 @@ def learn(
             note(f'The corpus has no case of "{pin.rule}". Check its spelling.')
     if stored.source.is_small:
         note(f"The corpus is small ({stored.source.words:,} words), so the grammar is cautious and leaves much open.")
-    return Grammar(stored, [*corpus.files, *filter(None, (settings, pins))])
+    return Grammar(stored, [*corpus.inputs, *filter(None, (settings, pins))])
 
 
 def sample() -> Treebank:

@@ -76,3 +76,14 @@ def test_an_interruption_leaves_the_old_output(corpus, tmp_path, interruption):
     assert process.returncode == 130
     assert (tmp_path / "out.json").read_text() == "old"
     assert len(list(tmp_path.iterdir())) == 3
+
+
+@pytest.mark.parametrize("command", ["check", "analyse", "order", "judge", "report"])
+def test_the_head_rules_are_an_input_too(run, sample_rules, tmp_path, command):
+    rules, text = tmp_path / "rules.toml", run("convert", "--show-head-rules").stdout
+    rules.write_text(text, encoding="utf-8")
+    sample_rules.save(tmp_path / "g.json")
+    wordorder.sample().take(range(3)).write(tmp_path / "s.conllu")
+    done = run(command, tmp_path / "g.json", tmp_path / "s.conllu", "--head-rules", rules, "-o", rules, status=2)
+    assert "overwrite" in done.stderr
+    assert rules.read_text(encoding="utf-8") == text

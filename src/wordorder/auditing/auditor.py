@@ -56,7 +56,7 @@ def audit(
     for found, size in corpus.map(lambda shard: (jury.findings(shard), len(shard)), "Auditing"):
         parts.append(found.with_columns(pl.col("sentence") + sentences))
         sentences += size
-    result = Audit(ranked(pl.concat(parts)), sentences, inputs=(*corpus.files, *filter(None, (settings, pins))))
+    result = Audit(ranked(pl.concat(parts)), sentences, inputs=(*corpus.inputs, *filter(None, (settings, pins))))
     return result.without(known) if known else result
 
 

@@ -45,7 +45,7 @@ def analyse(
             return map(of, loaded.all_analyses(corpus, limit))
         return corpus.map(lambda shard: of(Analysis(applier.matching(shard))), "Analysing")
 
-    with writing(output, [grammar, *corpus.files]) as stream:
+    with writing(output, [grammar, *corpus.inputs]) as stream:
         if format == "climbs":
             stream.write(climb_report(results(lambda analysis: analysis.climbs)).to_text().encode() + b"\n")
         else:

@@ -48,7 +48,7 @@ def audit(
         raise InputError("the output would overwrite the exceptions", "Choose another path for the output.", output)
     corpus = Corpus(*treebanks, encoding=encoding, skip_invalid=skip_invalid, head_rules=head_rules)
     known = None if acknowledge and exceptions and not exceptions.exists() else exceptions
-    with writing(output, [*corpus.files, *filter(None, (exceptions, settings, pins, head_rules))]) as stream:
+    with writing(output, [*corpus.inputs, *filter(None, (exceptions, settings, pins))]) as stream:
         found = auditing.audit(
             corpus,
             preset,

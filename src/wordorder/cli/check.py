@@ -31,7 +31,7 @@ def check(
     loaded = Grammar.from_file(GrammarFile(grammar))
     corpus = Corpus(*treebanks, encoding=encoding, skip_invalid=skip_invalid, head_rules=head_rules)
     sentences = refused = 0
-    with writing(output, [grammar, *corpus.files]) as stream:
+    with writing(output, [grammar, *corpus.inputs]) as stream:
         for found in loaded.check_shards(corpus):
             stream.write((found.to_jsonl() if format == "jsonl" else found.to_text()).encode())
             sentences, refused = sentences + found.sentences, refused + found.refused_sentences

@@ -43,6 +43,6 @@ def export(
 
         corpus = Corpus(*treebanks, encoding=encoding, skip_invalid=skip_invalid, head_rules=head_rules)
     format = format or _OF_SUFFIX.get(output.suffix.lower() if output else "", "xml")
-    with writing(output, [grammar, *(corpus.files if corpus else ()), *filter(None, [head_rules])]) as stream:
+    with writing(output, [grammar, *(corpus.inputs if corpus else ()), *filter(None, [head_rules])]) as stream:
         text = exports.export(loaded, format, corpus, head=head, table=table, cardinalities=cardinalities)
         stream.write(text.encode())

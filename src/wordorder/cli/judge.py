@@ -34,7 +34,7 @@ def judge(
 
     loaded = ordering_grammar(grammar, constraints)
     corpus = Corpus(*treebanks, encoding=encoding, skip_invalid=skip_invalid, head_rules=head_rules)
-    with writing(output, [grammar, *filter(None, [constraints]), *corpus.files]) as stream:
+    with writing(output, [grammar, *filter(None, [constraints]), *corpus.inputs]) as stream:
         if not isinstance(loaded, FieldGrammar):
             refuse_for_clauses(keep=keep)
             table = loaded.judge(corpus, seed=seed)

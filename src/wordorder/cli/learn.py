@@ -98,7 +98,7 @@ def learn(
         if name in given
     }
     corpus = Corpus(*treebanks, encoding=encoding, skip_invalid=skip_invalid, head_rules=head_rules)
-    refuse_overwriting(output, [*corpus.files, *filter(None, (settings, pins, head_rules))])
+    refuse_overwriting(output, [*corpus.inputs, *filter(None, (settings, pins))])
     grammar = api.learn(
         corpus, settings=settings, pins=pins, scheduler=scheduler, preferences=False if rules_only else None, **options
     )

@@ -67,10 +67,10 @@ def order(
     corpus = Corpus(*treebanks, encoding=encoding, skip_invalid=skip_invalid, head_rules=head_rules)
     if not isinstance(loaded, FieldGrammar):
         refuse_for_clauses(best=best, all=all_, count=count, sample=sample, explain=explain, keep=keep)
-        with writing(output, corpus.files) as stream:
+        with writing(output, corpus.inputs) as stream:
             stream.writelines(_encoded(loaded.order(shard, seed=seed), format) for shard in corpus)
     elif count:
-        with writing(output, corpus.files) as stream:
+        with writing(output, corpus.inputs) as stream:
             stream.writelines(counted.encoded(format) for counted in ordering.count_orders(loaded, corpus, keep=kept))
     elif all_:
         ordering.all_orders(loaded, corpus, limit or None, keep=kept, explain=explain).write(output, format)

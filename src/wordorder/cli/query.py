@@ -43,4 +43,4 @@ def query(
     answer = hypotheses.query(corpus, first, second, under=under, by=by or (), examples=examples)
     if format in ("gb4e", "forest"):
         note(answer.verdict)
-    answer.write_to(output, format, [*corpus.files, *filter(None, [head_rules])])
+    answer.write_to(output, format, corpus.inputs)

@@ -113,7 +113,7 @@ def gold_of(
 def files_of(sources: Iterable[Any]) -> list[str]:
     """The files behind some corpora and paths."""
     lists = (
-        it.files if isinstance(it, Corpus) else [str(it)] if isinstance(it, str | PathLike) else [] for it in sources
+        it.inputs if isinstance(it, Corpus) else [str(it)] if isinstance(it, str | PathLike) else [] for it in sources
     )
     return [file for files in lists for file in files]
 

@@ -119,7 +119,7 @@ def subject_of(sources: Sequence[Any], preset: str | None = None, **reading: Any
     corpus = None
     if data:
         corpus = data[0] if len(data) == 1 and isinstance(data[0], Corpus) else Corpus(*data, **reading)
-        files += corpus.files
+        files += corpus.inputs
     if isinstance(grammar, ClauseGrammar):
         evidence = _clause_evidence(grammar, Treebank.concat(corpus)) if corpus else None
         return RankingSubject(name, files, evidence, grammar.ranking, clauses=grammar)

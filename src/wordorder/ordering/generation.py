@@ -39,7 +39,7 @@ def best_orders(
     """The `k` likeliest orders of each tree, with probabilities; without `k` just the best, which is much faster."""
     job = Job(grammar, source, keep)
     if k is None:
-        return Orders(lambda: job.map(partial(_best_page, explain), "Ordering"), job.corpus.files)
+        return Orders(lambda: job.map(partial(_best_page, explain), "Ordering"), job.corpus.inputs)
     return _listed(job, partial(_best, at_least_one(k, "the number of best orders")), explain)
 
 
@@ -126,7 +126,7 @@ def _listed(job: Job, pick: Pick, explain: bool) -> Orders:
             for drafts in in_pages(_drafts(shard, pick), lambda draft: len(draft.nodes)):
                 yield _page_of(shard, drafts, explain)
 
-    return Orders(pages, job.corpus.files)
+    return Orders(pages, job.corpus.inputs)
 
 
 def _drafts(shard: Shard, pick: Pick) -> Iterator[_Draft]:

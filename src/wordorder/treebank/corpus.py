@@ -55,6 +55,7 @@ class Corpus:
         self.skipped: list[InputError] = []
         self._parsing = Parsing(skip_invalid, load_head_rules(head_rules) if head_rules else None, trees)
         self._sources = resolve(sources)
+        self._head_rules = head_rules
         self._encoding = encoding
         self._mixed_schemes = mixed_schemes
         self._shard_bytes = -(-shard_bytes // 4) * 4  # no block may end inside a UTF-32 character
@@ -67,6 +68,11 @@ class Corpus:
     def files(self) -> list[str]:
         """The names of the files that are read."""
         return [file.name for source in self._sources if isinstance(source, list) for file in source]
+
+    @property
+    def inputs(self) -> list[str]:
+        """The files that no output may replace: the treebanks, and the head rules."""
+        return [*self.files, *map(str, filter(None, [self._head_rules]))]
 
     @property
     def scheme(self) -> Scheme:

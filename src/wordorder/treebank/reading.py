@@ -67,5 +67,5 @@ def convert(
 ) -> None:
     """Write whatever `read` takes as CoNLL-U, in bounded memory. None is standard output."""
     corpus = Corpus(*sources, encoding=encoding, skip_invalid=skip_invalid, head_rules=head_rules, mixed_schemes=True)
-    with writing(output, [*corpus.files, *filter(None, [head_rules])]) as stream:
+    with writing(output, corpus.inputs) as stream:
         stream.writelines(corpus.map(Treebank.to_conllu, "Converting"))
