@@ -31,6 +31,13 @@ def treebank(*sentences):
     return wordorder.read(frame.with_columns(pl.col("head").cast(int), xpos="upos"))
 
 
+def varied(*sentences):
+    """A treebank in which no sentence repeats another, since each ends in a mark of its own."""
+    return treebank(
+        *(f"{it} {'.' * (number % 40 + 1)}{'!' * (number // 40)}/PUNCT/punct/1" for number, it in enumerate(sentences))
+    )
+
+
 def adjectives(count=600):
     """A made-up language in which short adjectives tend to precede, with habits for each adjective and document."""
     generator, sentences = random.Random(0), []

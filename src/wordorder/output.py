@@ -20,10 +20,11 @@ Format = TypeVar("Format", bound=str)
 _HELD_IN_MEMORY = 32 << 20
 
 _OWN_ENDINGS = "conllu jsonl json html svg pdf png dot tdg otgrammar pairdistribution distributions"
-_DATA_ENDINGS = "conllup export negra tiger xlsx xls ods docx doc odt rtf md yaml yml toml parquet"
+_DATA_ENDINGS = "conllup export negra tiger xlsx xls ods docx doc odt rtf yaml yml toml parquet"
 _OTHER_ENDINGS = "jpg jpeg gif eps ps tif tiff webp gz bz2 xz zst zip tar"
 _FORMATS_OF_ENDING = {f".{name}": (name,) for name in f"{_OWN_ENDINGS} {_DATA_ENDINGS} {_OTHER_ENDINGS}".split()} | {
-    ".txt": ("text", "otsoft"), ".tsv": ("tsv", "otsoft"), ".tex": ("latex", "gb4e", "forest"), ".htm": ("html",),
+    ".txt": ("text", "otsoft", "sketch"), ".md": ("markdown",), ".tsv": ("tsv", "otsoft"),
+    ".tex": ("latex", "sketch-latex", "gb4e", "forest"), ".htm": ("html",),
     ".xml": ("xml", "tdg-xml"), ".gv": ("dot",), ".ndjson": ("jsonl",), ".mrg": ("brackets",), ".ptb": ("brackets",),
     ".csv": ("csv", "pairs"),
 }  # fmt: skip

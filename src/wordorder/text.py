@@ -27,7 +27,12 @@ def read_bytes(path: str | PathLike[str]) -> bytes:
 
 def read_text(path: str | PathLike[str]) -> str:
     """The text of a file that has to be Unicode, without a byte-order mark and with LF line ends."""
-    return b"".join(as_utf8([read_bytes(path)], None, path, "Correct this line, and save the file as UTF-8.")).decode()
+    return decoded(read_bytes(path), path)
+
+
+def decoded(data: bytes, path: str | PathLike[str]) -> str:
+    """The same for a file that has been read already."""
+    return b"".join(as_utf8([data], None, path, "Correct this line, and save the file as UTF-8.")).decode()
 
 
 def unreadable(path: str | PathLike[str], error: OSError) -> InputError:

@@ -50,8 +50,8 @@ def test_a_new_feature_serves_queries(initial, adjectives):
 
 
 def test_a_new_feature_serves_the_users_rules(initial, adjectives, tmp_path):
-    (tmp_path / "pins.toml").write_text('[[order]]\nfirst = "ADJ,initial=late"\nsecond = "head"\n')
-    grammar = wordorder.learn(adjectives, pins=tmp_path / "pins.toml", preferences=False)
+    (tmp_path / "rules.txt").write_text("the adjective [initial=late] precedes the noun")
+    grammar = wordorder.learn(adjectives, pins=tmp_path / "rules.txt", preferences=False)
     assert grammar.check(adjectives).refused_sentences == 100
 
 

@@ -5,7 +5,7 @@ import pytest
 from small_treebanks import treebank
 
 import wordorder
-from wordorder.grammar import statements
+from wordorder.grammar import field_wording
 
 
 def test_the_summary_names_the_exceptions():
@@ -28,7 +28,7 @@ def test_detail_shows_every_class_and_rule(sample_rules):
     for description in sample_rules.descriptions:
         assert all(element.label in text for element in description.elements)
         for rule in description.precedences:
-            assert str(statements.precedence(description, rule.first, rule.second, rule.side)) in text
+            assert str(field_wording.precedence(description, rule.first, rule.second, rule.side)) in text
 
 
 def test_choosing_heads(sample_rules):

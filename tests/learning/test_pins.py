@@ -1,83 +1,98 @@
+"""The user's own statements hold as they are worded, and the learned rules give way to them."""
+
 import pytest
-from small_treebanks import treebank
+from small_treebanks import treebank, varied
 
 import wordorder
 
 FINITE = "VERB/root/0/VerbForm=Fin"
 EARLY, LATE = "red/ADJ/amod/2 wine/NOUN/root/0", "wine/NOUN/root/0 red/ADJ/amod/1"
+PRESETS = pytest.mark.parametrize("preset", ["default", "man-e4"])
 
 
 @pytest.fixture
 def pinned(tmp_path):
     def learn(text, words, preset="default"):
-        (tmp_path / "pins.toml").write_text(text)
-        return wordorder.learn(words, preset, pins=tmp_path / "pins.toml", preferences=False)
+        (tmp_path / "rules.txt").write_text(text, encoding="utf-8")
+        return wordorder.learn(words, preset, pins=tmp_path / "rules.txt", preferences=False)
 
     return learn
 
 
-@pytest.mark.parametrize("preset", ["default", "man-e4"])
-def test_a_pinned_side_overrules_the_corpus_and_lists_it(pinned, preset):
-    grammar = pinned('[[order]]\nfirst = "amod"\nsecond = "head"', treebank(EARLY, *[LATE] * 50), preset)
-    assert grammar.check(treebank(EARLY, LATE)).frame["sentence"].to_list() == [1]
-    assert "as pinned" in grammar.check(treebank(LATE)).frame["rule"][0]
-    [report] = grammar.stored.pins
-    assert (report.obeyed, report.broken, report.counterexamples[:2]) == (1, 50, ("2", "3"))
+def own(grammar):
+    [statement] = [it for it in grammar.rules.statements if it.by_user]
+    return statement
 
 
-@pytest.mark.parametrize("preset", ["default", "man-e4"])
-def test_a_pinned_order_of_two_dependents(pinned, preset):
-    usual, pinned_order = "a/ADJ/amod/3 d/DET/det/3 n/NOUN/root/0", "d/DET/det/3 a/ADJ/amod/3 n/NOUN/root/0"
-    grammar = pinned('[[order]]\nfirst = "det"\nsecond = "amod"', treebank(*[usual] * 50), preset)
-    assert grammar.check(treebank(usual, pinned_order)).frame["sentence"].to_list() == [0]
+def refused(grammar, *sentences):
+    return grammar.check(treebank(*sentences)).frame["sentence"].unique().sort().to_list()
 
 
-def test_a_pin_may_cut_across_the_learned_classes(pinned):
+@PRESETS
+def test_a_side_overrules_the_corpus_and_lists_it(pinned, preset, caplog):
+    grammar = pinned("the adjective precedes the noun", varied(EARLY, *[LATE] * 50), preset)
+    assert refused(grammar, EARLY, LATE) == [1]
+    assert grammar.check(treebank(LATE)).frame["by_user"].to_list() == [True]
+    assert (own(grammar).obeyed, own(grammar).broken, own(grammar).counterexamples[:2]) == (1, 50, ("2", "3"))
+    assert 'breaks "the adjective precedes the head" 50 times' in caplog.text
+    assert "written by hand; broken in 2, 3" in grammar.to_text()
+
+
+@PRESETS
+def test_an_order_of_two_dependents(pinned, preset):
+    usual, wanted = "a/ADJ/amod/3 d/DET/det/3 n/NOUN/root/0", "d/DET/det/3 a/ADJ/amod/3 n/NOUN/root/0"
+    assert refused(pinned("the determiner precedes the adjective", varied(*[usual] * 50), preset), usual, wanted) == [0]
+
+
+@PRESETS
+def test_an_order_holds_across_the_verb(pinned, preset):
+    usual, fronted = f"er/PRON/nsubj/2 sieht/{FINITE} es/PRON/obj/2", f"es/PRON/obj/2 sieht/{FINITE} er/PRON/nsubj/2"
+    grammar = pinned("the subject precedes the object", varied(*[usual, fronted] * 20), preset)
+    assert refused(grammar, usual, fronted) == [1]
+
+
+def test_a_rule_may_cut_across_the_learned_classes(pinned):
     name, colour = "Paul/PROPN/root/0 red/ADJ/amod/1/Colour=Yes", "wine/NOUN/root/0 red/ADJ/amod/1/Colour=Yes"
-    text = '[[order]]\nhead = "[pos:PROPN]"\nfirst = "[Colour:Yes]"\nsecond = "head"'
-    grammar = pinned(text, treebank(*[name, colour, LATE] * 20))
-    unseen = "Paul/PROPN/root/0 red/NOUN/nmod/1/Colour=Yes"
-    found = grammar.check(treebank(name, colour, "Paul/PROPN/root/0 old/ADJ/amod/1", unseen))
-    assert found.frame["sentence"].to_list() == [0, 3]
+    text = "in phrases headed by a name, the dependent [Colour=Yes] precedes the head"
+    grammar = pinned(text, varied(*[name, colour, LATE] * 20))
+    unseen, obeying = "Paul/PROPN/root/0 red/NOUN/nmod/1/Colour=Yes", "red/ADJ/amod/2/Colour=Yes Paul/PROPN/root/0"
+    assert refused(grammar, name, colour, "Paul/PROPN/root/0 old/ADJ/amod/1", unseen, obeying) == [0, 3]
 
 
-def test_a_pinned_cardinality(pinned):
+def test_a_cardinality(pinned):
     two = "big/ADJ/amod/3 red/ADJ/amod/3 wine/NOUN/root/0"
-    grammar = pinned('[[cardinality]]\nside = "before"\nof = ["amod"]\nmost = 1', treebank(*[two, EARLY] * 10))
-    assert grammar.check(treebank(EARLY, two)).frame["sentence"].to_list() == [1]
-    assert (grammar.stored.pins[0].obeyed, grammar.stored.pins[0].broken) == (10, 10)
+    grammar = pinned("the noun has at most 1 before it, counting only adjectives", varied(*[two, EARLY] * 10))
+    assert refused(grammar, EARLY, two) == [1]
+    assert (own(grammar).obeyed, own(grammar).broken) == (10, 10)
 
 
-@pytest.mark.parametrize("preset", ["default", "man-e4"])
-def test_a_pinned_barrier(pinned, preset):
-    torn = treebank(*[f"red/ADJ/amod/3 drinks/{FINITE} wine/NOUN/obj/2"] * 20)
+@PRESETS
+@pytest.mark.parametrize("name", ["relative clause", "clausal modifier"])
+def test_a_barrier_for_a_relation_or_its_subtype(pinned, preset, name):
+    torn = varied(*[f"wine/NOUN/obj/2 drinks/{FINITE} costs/VERB/acl:relcl/1"] * 20)
     assert not wordorder.learn(torn, preset, preferences=False).check(torn)
-    grammar = pinned('[[barrier]]\nrelation = "amod"\nout_of = ["obj"]', torn, preset)
-    assert grammar.check(torn).frame["rule"].unique().to_list() == ["amod does not climb out of obj, as pinned"]
-    assert grammar.stored.pins[0].broken == 20
+    grammar = pinned(f"in objects, the {name} stays in its phrase", torn, preset)
+    assert grammar.check(torn).frame["rule"].unique().to_list() == [f"in objects, the {name} stays in the phrase"]
+    assert own(grammar).broken == 20
 
 
-def test_pins_keep_the_clause_types(pinned):
-    grammar = pinned(
-        '[[order]]\nhead = "[category:clause]"\nfirst = "[pos:PRON]"\nsecond = "[pos:NOUN]"', wordorder.sample()
-    )
-    assert {"second", "final"} <= {it.position for it in grammar.descriptions}
-    assert "Hand-written rules" in grammar.to_text()
+def test_the_learned_statements_stay_beside_the_users(pinned):
+    text = pinned("In clauses\n  the pronoun precedes the noun phrase", wordorder.sample()).to_text()
+    assert "written by hand" in text
+    assert "the finite verb comes second" in text
 
 
 @pytest.mark.parametrize(
     ("text", "message"),
     [
-        ("[[order]]\nfirst = 'amod'", "missing required field `second`"),
-        ("", "holds no rules"),
-        ("[[order]]\nfirst = ''\nsecond = 'head'", "cannot read the pattern"),
-        ("[[orders]]", "unknown field `orders`"),
-        ("[[order]\n", "not TOML.*line 1"),
-        ("[[order]]\nfirst = '[amod]'\nsecond = 'head'", r"pins.toml: cannot read the class"),
-        ("[[order]]\nfirst = '[Kase:Acc]'\nsecond = 'head'", "no word has the feature 'Kase'"),
-        ("order = [{first = 'a', second = 'b'}, {first = 'b', second = 'a'}]", "the other way round"),
+        ("", "holds no statement"),
+        ("[[order]]\nfirst = 'amod'\nsecond = 'head'", "line 1: .*not as TOML.*CHANGELOG"),
+        ("\nthe adjectiv precedes the noun", "rules.txt, line 2: .*Did you mean 'adjective'"),
+        ("the dependent [Kase=Acc] precedes the head", "no word has the feature 'Kase'"),
+        ("the subject precedes the object\nthe subject follows the object", "the other way round"),
+        ("Annotation: tiger\nthe subject precedes the verb", "not for a treebank in Universal"),
     ],
 )
-def test_bad_pins(pinned, text, message):
+def test_bad_rules(pinned, text, message):
     with pytest.raises(wordorder.InputError, match=message):
         pinned(text, treebank(EARLY))

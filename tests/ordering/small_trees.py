@@ -5,8 +5,11 @@ from itertools import permutations
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
+from wordorder.features.patterns import Condition, pattern_of
+from wordorder.grammar import statements as claims
 from wordorder.grammar.classes import ANCHOR, CLIMBED, HEAD
-from wordorder.grammar.rules import Climber, Description, Element, Field, ForcedClimb, Limit, Precedence, Rules
+from wordorder.grammar.rules import Climber, Description, Element, Field, ForcedClimb, Rules
+from wordorder.grammar.statements import Adjacency, Barrier, Counted, Exemption, Length, Place, Precedence, Statement
 from wordorder.treebank.reading import read
 
 FINITE = "Mood=Ind|VerbForm=Fin"
@@ -74,20 +77,58 @@ def descriptions(draw, head, defining=()):
     classes = [HEAD] * around_auxiliary + [{"base": (relation,)} for relation in RELATIONS] + [CLIMBED]
     elements = [Element(ANCHOR if around_auxiliary else HEAD, before=(3, 3), after=(3, 3))]
     elements += [Element(features, before=draw(spans(0, 2)), after=draw(spans(4, 6))) for features in classes]
-    side, element = st.sampled_from(("before", "after")), st.integers(1, len(elements) - 1)
-    counted = st.sets(element, min_size=1).map(tuple)
-    limit = st.builds(Limit, side, counted, st.sampled_from((0, 0, 0, 1)), st.sampled_from((1, 2, None)))
+    patterns = [pattern_of(it.features) for it in elements[1:]]
+    element = st.sampled_from(patterns).map(lambda it: (it,))
+    counted = st.lists(st.sampled_from(patterns), min_size=1, unique=True).map(lambda it: Counted(tuple(it)))
+    least, most = st.sampled_from((0, 0, 0, 1)), st.sampled_from((1, 2, None))
+    limit = st.builds(Place, st.just(claims.ANCHOR), SIDE, least, most, counted, st.just(True))
+    order = st.builds(Precedence, st.tuples(element, element), SIDE)
+    own = [Place(claims.ANCHOR, "before", *bounds, Counted(tuple(patterns)), True) for bounds in defining]
+    own += draw(st.lists(limit, max_size=2)) + draw(st.lists(order, max_size=4))
+    fields = (Field("*", (0, 0, 0)),) * FIELDS
     return Description(
-        head,
-        tuple(elements),
-        position="second" if defining else "",
-        fields=(Field("*", (0, 0, 0)),) * FIELDS,
-        precedences=tuple(draw(st.lists(st.builds(Precedence, side, element, element), max_size=4))),
-        limits=(
-            *(Limit("before", tuple(range(1, len(elements))), *bounds) for bounds in defining),
-            *draw(st.lists(limit, max_size=2)),
-        ),
+        head, tuple(elements), "second" * bool(defining), fields=fields, statements=tuple(map(Statement, own))
     )
+
+
+def one_of(feature, values):
+    return st.lists(st.sampled_from(values), min_size=1, max_size=4, unique=True).map(
+        lambda it: Condition(feature, tuple(it))
+    )
+
+
+SIDE = st.sampled_from(("before", "after"))
+DEPENDENTS = st.tuples(st.tuples(one_of("base", RELATIONS) | one_of("pos", ("NOUN", "VERB", "PRON", "ADV"))))
+MEMBERS = st.one_of(DEPENDENTS, DEPENDENTS, st.sampled_from((claims.HEAD, claims.ANCHOR)))
+SCOPES = st.sampled_from(((), (), (claims.PREDICATES,), (Condition("clause", ("main",)),), (claims.NOUN_PHRASES,)))
+COUNTED = st.just(Counted()) | st.builds(Counted, only=MEMBERS) | st.builds(Counted, apart=MEMBERS)
+BOUNDS = st.sampled_from(((0, 0), (1, 1), (0, 1), (1, None), (2, 3)))
+CHAINS = st.lists(MEMBERS, min_size=2, max_size=3, unique=True).map(tuple)
+CLAIMS = st.one_of(
+    st.builds(Precedence, CHAINS, st.none() | SIDE),
+    st.builds(Precedence, CHAINS, between=COUNTED),
+    st.builds(
+        lambda member, side, bounds, *rest: Place(member, side, *bounds, *rest),
+        MEMBERS,
+        SIDE,
+        BOUNDS,
+        COUNTED,
+        st.booleans(),
+    ),
+    st.builds(Adjacency, MEMBERS, MEMBERS, COUNTED),
+    st.builds(lambda member, counted: Adjacency(member, member, counted), DEPENDENTS, COUNTED),
+    st.builds(Length, DEPENDENTS | st.just(((),)), st.booleans(), st.none() | SIDE),
+    st.builds(Barrier, DEPENDENTS),
+)
+EXEMPTIONS = st.builds(Statement, st.builds(Exemption, DEPENDENTS), SCOPES, weight=st.just(0.0))
+WEIGHTS = st.sampled_from((None, None, 0.7, 2.5))
+
+
+def statements(weights=WEIGHTS):
+    """Of every kind, some with an exemption and some with an exception that makes a claim of its own."""
+    plain = st.builds(Statement, CLAIMS, SCOPES, weight=weights)
+    exceptions = st.lists(EXEMPTIONS | plain, max_size=1).map(tuple)
+    return st.lists(st.builds(Statement, CLAIMS, SCOPES, weight=weights, exceptions=exceptions), max_size=4).map(tuple)
 
 
 def all_but_some(values):
@@ -102,7 +143,8 @@ def rules(draw):
         Climber(relation, 1, 1, draw(all_but_some(RELATIONS)), draw(all_but_some(CATEGORIES))) for relation in RELATIONS
     ]
     forced = draw(st.sampled_from(((), (ForcedClimb({"base": ("xcomp",)}, ("obj", "advmod"), 1, 1),))))
-    return Rules((*types, draw(descriptions({}))), forced, draw(st.sampled_from((tuple(climbers), None))))
+    barriers = draw(st.sampled_from((tuple(climbers), None)))
+    return Rules((*types, draw(descriptions({}))), draw(statements()), forced=forced, climbers=barriers)
 
 
 CLAUSE_TYPES = ([(0, None)], [(1, 1)], [(1, 1), (0, 0)], [(0, 0), (1, 1), (2, None)])

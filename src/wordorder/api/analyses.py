@@ -10,8 +10,8 @@ from typing import Literal
 import numpy as np
 import polars as pl
 
+from wordorder.grammar.field_wording import element_name
 from wordorder.grammar.rules import ZONES
-from wordorder.grammar.statements import element_name
 from wordorder.matching.classify import AS_HEAD
 from wordorder.matching.climbing import climbing_path
 from wordorder.matching.matching import IN_ORDER, Matching

@@ -8,8 +8,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Unpack, overload
 
 from wordorder.errors import known_options_only
-from wordorder.grammar.field_grammar import KIND, FieldGrammar
+from wordorder.grammar.field_grammar import FieldGrammar, grammar_in
+from wordorder.grammar.field_wording import worded
 from wordorder.grammar.settings import SeededOptions
+from wordorder.grammar.statements import Exemption, flattened
 from wordorder.grammar.storage import GrammarFile
 from wordorder.output import PathLike, writing
 from wordorder.progress import note
@@ -25,7 +27,8 @@ if TYPE_CHECKING:
     from wordorder.api.orders import OrderCounts, Orders
     from wordorder.api.violations import Violations
     from wordorder.clauses.grammar import ClauseGrammar
-    from wordorder.grammar.rules import Description, Rules, Side
+    from wordorder.grammar.rules import Description, Rules
+    from wordorder.grammar.values import Side
     from wordorder.matching.applying import Applier
     from wordorder.ordering.jobs import Job
     from wordorder.ot.grammar import Grammar as OTGrammar
@@ -47,7 +50,7 @@ class Grammar(Printable):
 
     @classmethod
     def from_file(cls, file: GrammarFile) -> Grammar:
-        return cls(file.decode_as(KIND, FieldGrammar))
+        return cls(grammar_in(file), [file.path] if file.sketch else ())
 
     @property
     def rules(self) -> Rules:
@@ -66,9 +69,12 @@ class Grammar(Printable):
             stream.write(self.stored.to_bytes())
 
     @known_options_only
-    def show(self, head: str | None = None, detail: bool = False) -> Report:
-        """The descriptions whose label holds `head`, or all. `detail` adds every class and every enforced rule."""
-        return overview(self.stored, head, detail)
+    def show(self, head: str | None = None, detail: bool = False, *, find: str | None = None) -> Report:
+        """The sketch, or its lines about a word or notion to `find`.
+
+        `head` gives the field descriptions whose label or title holds it. `detail` adds every class and every rule.
+        """
+        return overview(self.stored, head, detail, find)
 
     def tables(self) -> Sequence[Table]:
         return self.show().tables()
@@ -76,7 +82,7 @@ class Grammar(Printable):
     def _cells(self) -> tuple[Sequence[str], Sequence[Sequence[Cell]]]:
         from wordorder.render.exports.tabular import as_cells
 
-        return as_cells(self.rules, self.descriptions, "rules")
+        return as_cells(self.stored, self.descriptions, "statements" if self.stored.settings.statements else "rules")
 
     def figures(self, number: int) -> Figures:
         """A description's zones, fields, precedence table and order graph, as SVG figures."""
@@ -226,24 +232,27 @@ def learn(
 ) -> Grammar:
     """Learn a grammar. `options` override the TOML file `settings`, which overrides the `preset`.
 
-    `pins` is a TOML file of hand-written rules. With the address of a Dask `scheduler`, its workers parse and count.
+    `pins` is a file of one's own statements. With the address of a Dask `scheduler`, its workers parse and count.
     """
 
     from wordorder.learning.cluster import cluster_executor
     from wordorder.learning.learner import learn_grammar
     from wordorder.learning.presets import settings_from
-    from wordorder.learning.statements.pins import Pins, read_pins
+    from wordorder.learning.statements.user_rules import read_user_rules
     from wordorder.treebank.corpus import as_corpus
 
     chosen, corpus = settings_from(settings, preset=preset, **options), as_corpus(treebank)
-    pinned = read_pins(pins) if pins else Pins()
+    user = read_user_rules(pins, corpus.scheme)
     with cluster_executor(scheduler) as executor:
-        stored = learn_grammar(corpus, chosen, pinned, executor)
-    for pin in stored.pins:
-        if pin.broken:
-            note(f'The corpus breaks "{pin.rule}" {counted(pin.broken, "time")}: {" ".join(pin.counterexamples[:5])}')
-        elif not pin.obeyed:
-            note(f'The corpus has no case of "{pin.rule}". Check its spelling.')
+        stored = learn_grammar(corpus, chosen, user, executor)
+    for statement in flattened(stored.rules.statements):
+        if statement.by_user and not isinstance(statement.claim, Exemption):
+            rule = worded(statement, corpus.scheme).text
+            if statement.broken and statement.is_categorical:
+                sentences = " ".join(statement.counterexamples[:5])
+                note(f'The corpus breaks "{rule}" {counted(statement.broken, "time")}: {sentences}')
+            elif not statement.obeyed + statement.broken:
+                note(f'The corpus has no case of "{rule}". Check its spelling.')
     if stored.source.is_small:
         note(f"The corpus is small ({stored.source.words:,} words), so the grammar is cautious and leaves much open.")
     return Grammar(stored, [*corpus.inputs, *filter(None, (settings, pins))])

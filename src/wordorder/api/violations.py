@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import polars as pl
 
 from wordorder import markup
-from wordorder.grammar.statements import Statement
+from wordorder.grammar.field_wording import WordedRule
 from wordorder.matching.matching import Matching
 from wordorder.matching.violations import DETAILS, violations
 from wordorder.render.tables import Framed, Table
@@ -89,7 +89,7 @@ class Violations(Framed):
                 lines += [f"{row['sent_id']}{place}", f"  {row['text']}"]
             words = " and ".join(f'{id_} "{form}"' for id_, form in zip(row["words"], row["forms"], strict=True))
             lines.append(f'  - {words}, under {row["head"]} "{row["head_form"]}" {row["description"]}:')
-            lines.append(f"    {Statement(row['rule'], row['obeyed'], row['broken'])}")
+            lines.append(f"    {WordedRule(row['rule'], row['obeyed'], row['broken'])}")
         return "".join(markup.terminal(line) + "\n" for line in lines)
 
 

@@ -5,6 +5,7 @@ from typing import Unpack
 
 import numpy as np
 import polars as pl
+from msgspec.structs import replace
 
 from wordorder.auditing import plausibility
 from wordorder.auditing.arcs import arcs_of
@@ -15,10 +16,11 @@ from wordorder.auditing.fingerprints import folds_of, text_keys
 from wordorder.auditing.usage import Usage
 from wordorder.errors import InputError, known_options_only
 from wordorder.grammar.settings import SeededOptions, Settings
-from wordorder.learning.learner import learn_rules
+from wordorder.grammar.sketch.layout import Sketch
+from wordorder.learning.learner import learn_grammar
 from wordorder.learning.presets import settings_from
 from wordorder.learning.sampling import sample_of, tree_keys
-from wordorder.learning.statements.pins import Pins, read_pins
+from wordorder.learning.statements.user_rules import read_user_rules
 from wordorder.matching.applying import Applier
 from wordorder.numerics.hashing import checksum, mixed
 from wordorder.output import PathLike
@@ -51,7 +53,7 @@ def audit(
         raise InputError(f"cannot audit in {folds} folds", f"Choose from 2 to {MOST_FOLDS}.")
     chosen, corpus = settings_from(settings, preset=preset, **options), as_corpus(treebank)
     known = read_exceptions(exceptions) if exceptions else None
-    pinned = read_pins(pins) if pins else Pins()
+    pinned = read_user_rules(pins, corpus.scheme)
     models = _held_out_models(_sample(corpus, chosen), folds, chosen, pinned, rules_only)
     parts, sentences = [], 0
     for found, size in corpus.map(lambda shard: (models.findings(shard), len(shard)), "Auditing"):
@@ -63,11 +65,11 @@ def audit(
 
 def _sample(corpus: Corpus, settings: Settings) -> Treebank:
     """The distinct trees that are learned from, in a sequence that does not depend on the corpus's."""
-    trees = sample_of(corpus, settings)
+    trees = sample_of(corpus, settings)[0]
     return trees.take(np.lexsort((tree_keys(trees), text_keys(trees))))
 
 
-def _held_out_models(sample: Treebank, folds: int, settings: Settings, pins: Pins, rules_only: bool) -> HeldOutModels:
+def _held_out_models(sample: Treebank, folds: int, settings: Settings, pins: Sketch, rules_only: bool) -> HeldOutModels:
     fold = folds_of(sample, folds, settings.seed)
     if fold.min() == fold.max():
         cause = "there are too few different sentences to judge any of them by the others"
@@ -77,7 +79,12 @@ def _held_out_models(sample: Treebank, folds: int, settings: Settings, pins: Pin
     order = np.argsort(mixed(text_keys(sample)[sentence], sample.words["id"].to_numpy()), kind="stable")
     with ThreadPoolExecutor(1) as thread:
         fitting = thread.submit(plausibility.fitted, arcs, word_fold, folds, order)
-        grammars = [learn_rules(Corpus(sample.take(fold != number)), settings, pins)[0] for number in range(folds)]
+        grammars = [
+            learn_grammar(
+                Corpus(sample.take(fold != number)), replace(settings, preferences=False), pins, trial_run=False
+            )
+            for number in range(folds)
+        ]
         usage = Usage(arcs, word_fold)
         model = fitting.result()
     if grammars[0].source.is_small:

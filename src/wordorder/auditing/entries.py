@@ -9,7 +9,7 @@ import polars as pl
 
 from wordorder import markup
 from wordorder.auditing.exceptions import Exceptions, add_exceptions
-from wordorder.grammar.statements import Statement
+from wordorder.grammar.field_wording import WordedRule
 from wordorder.output import PathLike
 from wordorder.progress import note
 from wordorder.render.tables import Framed, Table
@@ -92,7 +92,7 @@ class Audit(Framed):
                 lines += [f"{row['rank']}. {row['sent_id']}{place}: {row['surprise']:.1f} bits", f"  {row['text']}"]
             words = " and ".join(f'{id_} "{form}"' for id_, form in zip(row["words"], row["forms"], strict=True))
             under = f', under {row["head"]} "{row["head_form"]}"' if row["head"] else ""
-            lines.append(f"  - {words}{under}: {Statement(row['rule'], row['obeyed'], row['broken'])}")
+            lines.append(f"  - {words}{under}: {WordedRule(row['rule'], row['obeyed'], row['broken'])}")
             following = [(it["rank"], it["mend"]) for it in rows[index + 1 : index + 2]]
             if row["mend"] and following != [(row["rank"], row["mend"])]:
                 lines.append(f"    mend: {row['mend']}")

@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 import polars as pl
@@ -32,10 +32,11 @@ MEND = ("mend_word", "mend_head", "mend_relation")
 _VIOLATIONS: dict[str, Any] = {"sentence": pl.UInt32, "kind": pl.String, "head": pl.Int32, "words": pl.List(pl.Int32)}
 _VIOLATIONS |= {"rule": pl.String, "obeyed": pl.Int64, "broken": pl.Int64}
 _FINDING = (*_VIOLATIONS, *MEND, "evidence")
+_VIOLATIONS |= {"by_user": pl.Boolean}
 
 _strength = ((pl.col("obeyed") + 1) / (pl.col("broken") + 1)).log().clip(0)
 _is_supported = pl.col("obeyed") >= LEAST_SUPPORT * (pl.col("broken") + 1)
-_is_pinned = pl.col("rule").str.ends_with("as pinned")
+_is_pinned = pl.col("by_user")
 
 
 @dataclass(frozen=True)
@@ -159,7 +160,10 @@ def _in_words(shard: Treebank, found: pl.DataFrame) -> pl.DataFrame:
     word, head, relation = map(pl.col, MEND)
     relabel = pl.format('relabel {} "{}" from {} to {}', word, of(forms, word), of(relations, word), relation)
     reattach = pl.format('attach {} "{}" to {} "{}"', word, of(forms, word), head, of(forms, head))
-    named = (of(forms, pl.col("words").list.get(index, null_on_oob=True)) for index in (0, 1))
+    named = (
+        of(forms, pl.col("words").list.get(index, null_on_oob=True))
+        for index in range(cast(int, found["words"].list.len().max() or 1))
+    )
     numbers, own = np.unique(sentence, return_inverse=True)
     listed = shard.take(numbers)
     return found.with_columns(

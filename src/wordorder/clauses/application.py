@@ -1,5 +1,6 @@
 """A grammar applied to the clauses of a treebank: their orders, verdicts, readings and tableaux."""
 
+import math
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -83,7 +84,18 @@ class AppliedGrammar:
         )
         for (sent_id, head), text, preferred, probability, objection in found:
             is_best, reason = text == preferred, "" if text == preferred else objection
-            yield ClauseJudgement(sent_id, text, True, probability, is_exact, is_best, preferred, reason, head=head)
+            yield ClauseJudgement(
+                sent_id,
+                text,
+                True,
+                probability,
+                math.log(max(probability, 1e-12)),
+                is_exact,
+                is_best,
+                preferred,
+                reason,
+                head=head,
+            )
 
     def _probabilities(self) -> Floats:
         if self.ranking.model == "maxent":

@@ -35,17 +35,21 @@ class FoldLearning(TypedDict, total=False):
 @command(app, writes=["text"])
 def show(
     grammar: GrammarPath,
+    find: Annotated[
+        str | None, typer.Argument(metavar="[WORD]", help="A word or notion to look up: nicht, adjective, clitic.")
+    ] = None,
     head: Annotated[
-        str | None, typer.Option(metavar="PATTERN", help="Only descriptions with these words in their title or label.")
+        str | None,
+        typer.Option(metavar="PATTERN", help="The field descriptions with these words in their title or label."),
     ] = None,
     detail: Annotated[
         bool, typer.Option("--detail", help="Every class, every rule, and why each class was learned.")
     ] = False,
     output: Output = None,
 ) -> None:
-    """Print a grammar's rules with their counts and examples, or the ranking of a clause or OT grammar."""
+    """Print a grammar's sketch or its field descriptions, or the ranking of a clause or OT grammar."""
     loaded = wordorder.load(grammar)
-    shown = loaded.show(head, detail) if isinstance(loaded, wordorder.Grammar) else loaded
+    shown = loaded.show(head, detail, find=find) if isinstance(loaded, wordorder.Grammar) else loaded
     write_text(output, shown.to_text() + "\n", [grammar])
 
 
@@ -171,7 +175,7 @@ def export(
     *,
     reading: Reading,
 ) -> None:
-    """Write a grammar as XML, as a TDG grammar, as order graphs for Graphviz, or as tables in CSV or LaTeX."""
+    """Write a grammar's sketch as text, Markdown or LaTeX; or its rules as XML, TDG, order graphs or tables."""
 
     loaded = wordorder.load(grammar, "fields")
     corpus = wordorder.Corpus(*treebanks, **reading) if treebanks else None

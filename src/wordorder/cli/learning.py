@@ -31,7 +31,7 @@ class Learning(TypedDict, total=False):
         float, typer.Option(help="Above 1: more rules, and more real sentences refused. Below 1: fewer.")
     ]
     settings: Annotated[Path, typer.Option(help="A TOML file of settings. Options override it.")]
-    pins: Annotated[Path, typer.Option(help="A TOML file of hand-written rules to keep.")]
+    pins: Annotated[Path, typer.Option(help="A file of your own statements, which hold as they are worded.")]
     sample_words: Annotated[int, typer.Option(help="Classes and preferences are chosen on at most this many words.")]
     seed: Annotated[int, typer.Option(help="Seed of the sample and of the preferences' training.")]
     scheduler: Annotated[str, typer.Option(metavar="ADDRESS", help="Parse and count on this Dask cluster.")]
@@ -53,7 +53,9 @@ class Learning(TypedDict, total=False):
     edge_factor: Annotated[float, _rules("With thresholds: least percentage of the majority order.")]
     head_splitting: Annotated[bool, _rules("With thresholds: split each class that conflicts with the head.")]
     align: Annotated[Literal["left", "head"], _rules("With thresholds: how fields are aligned.")]
-    cardinality: Annotated[bool, _rules("Enforce cardinalities, and tell clause types apart.")]
+    statements: Annotated[int, _rules("At most this many statements in the sketch.")]
+    distinct: Annotated[bool, _rules("Count a repeated sentence once.")]
+    cardinality: Annotated[bool, _rules("With thresholds: enforce cardinalities.")]
     climbing: Annotated[bool, _rules("Learn from climb trees.")]
     forced_climbing: Annotated[bool, _rules("Give a verb cluster one domain.")]
     barriers: Annotated[bool, _rules("Learn what may climb through what.")]
@@ -71,6 +73,9 @@ def learn(
     reading: Reading,
 ) -> None:
     """Learn which orders are possible and which are preferred."""
+    from wordorder.grammar.statements import Exemption, flattened
+    from wordorder.grammar.wording import acceptance
+
     options: dict[str, Any] = {
         name: str(value).replace(",", " ").split() if name.endswith("features") else value
         for name, value in learning.items()
@@ -79,9 +84,12 @@ def learn(
     refuse_overwriting(output, [*corpus.inputs, learning.get("settings"), learning.get("pins")])
     grammar = wordorder.learn(corpus, preferences=False if rules_only else None, **options)
     grammar.save(output)
+    stored = grammar.stored
     if output:
-        learned = counted(sum(bool(it.count) for it in grammar.descriptions), "description")
-        note(
-            f"Learned {learned} from {counted(grammar.stored.source.sentences, 'sentence')}. "
-            f"To read them: wordorder show {output}"
-        )
+        statements = sum(not isinstance(it.claim, Exemption) for it in flattened(stored.rules.statements))
+        learned = f"{counted(statements, 'statement')} and " * bool(statements)
+        learned += counted(sum(bool(it.count) for it in grammar.descriptions), "description")
+        size = counted(stored.source.sentences, "sentence")
+        note(f"Learned {learned} from {size}. To read them: wordorder show {output}")
+    if stored.source.tested:
+        note(acceptance(stored.source))

@@ -5,7 +5,7 @@ from importlib import resources
 
 import msgspec
 
-from wordorder.grammar.rules import Side
+from wordorder.grammar.values import Side
 
 DETAILED = ("man-e4", "full-d2")
 """The two models that the thesis looks at closely."""

@@ -15,7 +15,7 @@ from wordorder.grammar.rules import Description
 from wordorder.grammar.settings import Options
 from wordorder.learning.learner import learn_grammar
 from wordorder.learning.presets import settings_from
-from wordorder.learning.statements.pins import Pins, read_pins
+from wordorder.learning.statements.user_rules import read_user_rules
 from wordorder.numerics.kernels import Longs
 from wordorder.output import PathLike
 from wordorder.progress import logger, track
@@ -79,7 +79,7 @@ def learned(
         order = np.random.default_rng(seed).permutation(len(treebank)) if shuffle else np.arange(len(treebank))
         jobs += [(preset, "curve", order[:size]) for preset in plan.curve for size in subsections(len(order))]
         jobs += [(preset, "part", part) for preset in plan.in_parts for part in _parts(order, plan.parts)]
-    runs, pinned = [], read_pins(pins) if pins else Pins()
+    runs, pinned = [], read_user_rules(pins, corpus.scheme)
     for preset, study, chosen in track(jobs, "Learning", len(jobs)):
         sentences = corpus if chosen is None else treebank.take(np.sort(chosen))
         own = settings_from(
@@ -88,7 +88,12 @@ def learned(
         with _no_notes():
             start = time.process_time()
             runs.append(
-                Run(preset, study, learn_grammar(as_corpus(sentences), own, pinned), time.process_time() - start)
+                Run(
+                    preset,
+                    study,
+                    learn_grammar(as_corpus(sentences), own, pinned, trial_run=False),
+                    time.process_time() - start,
+                )
             )
     return runs
 

@@ -93,7 +93,7 @@ def _tables(
         yield replace(tabulation.brackets(whole, gold), title="Figure 6.12: brackets")
     yield replace(tabulation.stability(scores, agreement), title="Figure 6.7: stability")
     if training.scheme.name in thesis().topologies[0].head:
-        sample = sample_of(training, Settings(), None)
+        sample = sample_of(training, Settings(distinct=False))[0]
         matchings = {it.run.name: Applier(it.run.grammar).matching(sample) for it in closely}
         yield from (topology_table(it, matchings, training.scheme.name) for it in thesis().topologies)
     yield _ignored_head_rules(by_name["full-d2"][-1])

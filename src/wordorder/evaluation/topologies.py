@@ -8,7 +8,7 @@ import numpy as np
 from wordorder.evaluation.reported import DETAILED, Topology, TraditionalField
 from wordorder.evaluation.results import table_of
 from wordorder.features.patterns import parse_pattern, place_of
-from wordorder.grammar.rules import SIDES
+from wordorder.grammar.values import SIDES
 from wordorder.matching.classify import AS_HEAD
 from wordorder.matching.matching import Matching
 from wordorder.numerics.kernels import Flags

@@ -13,7 +13,7 @@ from wordorder.evaluation.disturbance import disturb
 from wordorder.features.nodes import Features
 from wordorder.grammar.classes import label
 from wordorder.grammar.field_grammar import FieldGrammar
-from wordorder.grammar.statements import SHOWN_VALUES
+from wordorder.grammar.field_wording import SHOWN_VALUES
 from wordorder.matching.applying import Applier
 from wordorder.matching.compiled import AppliedRules
 from wordorder.matching.domains import domains_of

@@ -7,27 +7,26 @@ import numpy as np
 
 from wordorder.api.grammar import Grammar
 from wordorder.explorer.visits import Value
-from wordorder.grammar import statements
-from wordorder.grammar.rules import SIDES, Description, Side
-from wordorder.grammar.statements import Statement
+from wordorder.grammar import field_wording
+from wordorder.grammar.field_wording import WordedRule
+from wordorder.grammar.rules import Description
+from wordorder.grammar.values import SIDES, Side
 from wordorder.matching.compiled import OrderTables
 
 
 class ListedRule(NamedTuple):
     """`cell` holds the parameters of the cell's page. A limit on the number of members has none."""
 
-    statement: Statement
+    statement: WordedRule
     cell: dict[str, Value] | None = None
 
 
 def enforced_rules(grammar: Grammar, number: int) -> list[ListedRule]:
     """The limits, and then the rules of side and order that the corpus has a case of, the best attested first."""
     description = grammar.descriptions[number]
-    siblings = statements.clause_types(grammar.rules, description)
-    limits = [it for it in description.limits if it.least or it.most is not None]
     rules = [*_sides(description, number), *_orders(description, number, grammar.applier.compiled.tables)]
     return [
-        *(ListedRule(statements.cardinality(description, limit, siblings)) for limit in limits),
+        *map(ListedRule, field_wording.cardinalities(description)),
         *sorted((rule for rule in rules if rule.statement.obeyed), key=lambda rule: -rule.statement.obeyed),
     ]
 
@@ -47,7 +46,9 @@ def _sides(description: Description, number: int) -> Iterator[ListedRule]:
     for index, element in enumerate(description.elements[1:], 1):
         for closed, opened in (SIDES, SIDES[::-1]):
             if element.fields(opened) and not element.fields(closed):
-                yield ListedRule(statements.closed_side(description, index, closed), side_cell(number, index, opened))
+                yield ListedRule(
+                    field_wording.closed_side(description, index, closed), side_cell(number, index, opened)
+                )
 
 
 def _orders(description: Description, number: int, tables: OrderTables) -> Iterator[ListedRule]:
@@ -55,5 +56,5 @@ def _orders(description: Description, number: int, tables: OrderTables) -> Itera
     for second, at, first in np.argwhere(tables.forbidden[start : start + size, :, :size]).tolist():
         if description.table.count(first, second, side := SIDES[at]):
             yield ListedRule(
-                statements.precedence(description, first, second, side), order_cell(number, first, second, side)
+                field_wording.precedence(description, first, second, side), order_cell(number, first, second, side)
             )

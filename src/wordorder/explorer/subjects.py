@@ -18,6 +18,7 @@ from wordorder.clauses import ClauseGrammar
 from wordorder.errors import InputError
 from wordorder.explorer.evidence import Evidence
 from wordorder.explorer.occurrences import Occurrences
+from wordorder.grammar.storage import is_sketch
 from wordorder.numerics.kernels import Flags
 from wordorder.ot.files.praat import is_praat
 from wordorder.ot.files.reading import is_stored
@@ -160,7 +161,7 @@ def _grammar_in(source: Any) -> api.Grammar | ClauseGrammar | ot.Grammar | None:
 
 
 def _is_stored_grammar(source: Any) -> bool:
-    return is_stored(_opening(source))
+    return is_stored(opening := _opening(source)) or is_sketch(opening)
 
 
 def _opening(source: Any) -> bytes:
@@ -168,7 +169,7 @@ def _opening(source: Any) -> bytes:
     if not (paths_among([source]) and Path(source).is_file()):
         return b""
     with Path(source).open("rb") as stream:
-        return stream.read(512).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
+        return stream.read(8192).replace(b"\0", b"").lstrip(b"\xef\xbb\xbf\xfe\xff")
 
 
 def _name(files: Sequence[PathLike]) -> str:

@@ -99,9 +99,14 @@ class Features:
         """For each node, whether its phrase holds a question or relative word that no clause inside it has taken."""
         trees = self.trees
         closed = self.is_clause | trees.has_role("clause")
-        passes_up = np.where(closed | trees.has_role("conjunct"), NO_NODE, trees.parent).astype(np.int32)
-        own = trees.has_role("wh")
-        return own | ((sum_below(passes_up, trees.top_down, own.astype(np.int32)) > 0) & ~closed)
+        return trees.has_role("wh") | (
+            self.passed_up(trees.has_role("wh"), closed | trees.has_role("conjunct")) & ~closed
+        )
+
+    def passed_up(self, own: Flags, stops: Flags) -> Flags:
+        """For each node, whether it or a node below it has a property, which passes up until a node stops it."""
+        passes_to = np.where(stops, NO_NODE, self.trees.parent).astype(np.int32)
+        return sum_below(passes_to, self.trees.top_down, own.astype(np.int32)) > 0
 
     @cached_property
     def is_below_complementiser(self) -> Flags:
@@ -131,7 +136,9 @@ class Features:
 
     def cases(self, default: str, **cases: Flags) -> Feature:
         """For each node, the name of the first case that holds."""
-        return Feature.coded(np.select(list(cases.values()), list(range(len(cases))), len(cases)), [*cases, default])
+        return Feature.coded(
+            np.select([*cases.values(), self.nodes >= 0], list(range(len(cases) + 1))), [*cases, default]
+        )
 
     def steps(self, numbers: Ints, lower_ends: Mapping[str, int]) -> Feature:
         """For each node, the name of the step that its number has reached."""

@@ -27,7 +27,9 @@ def category(of: Features) -> Feature:
     )
 
 
-@feature("phrase", {"yes": "finite", "no": "non-finite", "auxiliary": "with a finite auxiliary"})
+@feature(
+    "phrase", {"yes": "with a finite main verb", "no": "without a finite verb", "auxiliary": "with a finite auxiliary"}
+)
 def finite(of: Features) -> Feature:
     """`yes`, `no`, or by an `auxiliary`."""
     return of.cases("no", auxiliary=of.anchor != of.nodes, yes=of.is_clause)
@@ -81,13 +83,13 @@ def definite(of: Features) -> Feature:
     return of.cases(ABSENT, yes=_determined(of, "definite"), no=_determined(of, "indefinite"))
 
 
-@feature("word", {"yes": "wh-phrase", "no": "no wh-phrase"})
+@feature("word", {"yes": "wh-phrase", "no": "without a wh-word"})
 def wh(of: Features) -> Feature:
     """Whether it holds a question or relative word that no clause inside it has taken."""
     return of.cases("no", yes=of.is_wh)
 
 
-@feature("phrase", "of {} words")
+@feature("phrase", {"1": "one-word", "2-3": "of 2-3 words", "4-7": "of 4-7 words", "8+": "of 8 or more words"})
 def weight(of: Features) -> Feature:
     """Its number of words: `1`, `2-3`, `4-7` or `8+`."""
     return of.steps(of.trees.weight, _WEIGHTS)
@@ -106,7 +108,7 @@ def over(of: Features) -> Listed:
     return of.steps(of.trees.weight, exceeded).split(" ")
 
 
-@feature("phrase", "with “{}”")
+@feature("phrase", "marked by “{}”")
 def marker(of: Features) -> Feature:
     """The lemma of its adposition or complementiser, be that a dependent or its head."""
     dependent = of.below("lemma", of.role("adposition") | of.role("complementiser"))

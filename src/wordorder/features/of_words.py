@@ -14,6 +14,10 @@ if TYPE_CHECKING:
     from wordorder.features.values import Feature, Listed
 
 
+_PERSONS = {"1": "first", "2": "second", "3": "third"}
+_NUMBERS = {"Sing": "singular", "Dual": "dual", "Plur": "plural"}
+
+
 @feature("context", "{}")
 def rel(of: Features) -> Feature:
     """The relation."""
@@ -62,7 +66,7 @@ def lemma(of: Features) -> Feature:
     return of.column("lemma")
 
 
-@feature("word", "“{}”")
+@feature("word", "spelled “{}”")
 def form(of: Features) -> Feature:
     """In lower case."""
     return of.column("form").mapped(lambda form: composed(form.lower()))
@@ -80,7 +84,7 @@ def suffix(of: Features) -> Feature:
     return of["lemma"].mapped(lambda lemma: lemma[-2:])
 
 
-@feature("word", "ending in “{}”")
+@feature("word", "spelled with a final “{}”")
 def ending(of: Features) -> Feature:
     """The form's last two characters."""
     return of["form"].mapped(lambda form: form[-2:])
@@ -104,6 +108,19 @@ def feat(of: Features) -> Listed:
     return of["feats"].split("|")
 
 
+@feature(
+    "word",
+    {
+        f"{key} {number}": f"{person}-person {name}"
+        for key, person in _PERSONS.items()
+        for number, name in _NUMBERS.items()
+    },
+)
+def person(of: Features) -> Feature:
+    """Person and Number together, such as `3 Sing`, where it has both."""
+    return of["Person"].joined(" ", of["Number"]).mapped(lambda both: both if both == both.strip() else ABSENT)
+
+
 @feature("context")
 def agreement(of: Features) -> Feature:
     """Whether the FEATS keys that it shares with its governor have the same values: `full`, `part` or `none`."""
@@ -124,6 +141,8 @@ _by_role("pronoun", "pronominal", "non-pronominal")
 _by_role("personal", "personal", "non-personal")
 _by_role("reflexive", "reflexive", "non-reflexive")
 _by_role("participant", "first or second person", "non-participant")
+_by_role("verb", "verbal", "non-verbal")
+_by_role("nominal", "nominal", "non-nominal")
 _by_role("name", "proper", "non-proper")
 
 

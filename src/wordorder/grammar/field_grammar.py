@@ -8,56 +8,59 @@ from typing import Protocol, runtime_checkable
 import msgspec
 
 from wordorder.grammar import storage
+from wordorder.grammar.classes import ANCHOR, CLIMBED, HEAD
+from wordorder.grammar.migrations import migrated
 from wordorder.grammar.preferences import Preferences
-from wordorder.grammar.rules import Count, Rules, Value
+from wordorder.grammar.rules import Description, Element, Field, Rules
 from wordorder.grammar.settings import Settings
+from wordorder.grammar.sketch.layout import Sketch
+from wordorder.grammar.values import Count, Value
 from wordorder.output import PathLike
 from wordorder.treebank.schemes.scheme import SchemeName
 
 KIND = "fields"
-KINDS = ("question and relative phrases", "pronouns", "clauses", "single words", "longer phrases")
 SMALL_CORPUS_WORDS = 5_000
 
 
 class Source(Value, frozen=True):
-    """The size of the corpus, without punctuation. Classes, examples and preferences come from the sampled words."""
+    """The size of the corpus, without punctuation and the sentences that only repeat another.
+
+    Classes, statements, examples and preferences come from the sampled words. `tested` sentences were held out of a
+    trial run, whose rules `accepted` so many of them.
+    """
 
     sentences: Count
     words: Count
     sampled_words: Count
+    repeated_sentences: Count = 0
+    tested: Count = 0
+    accepted: Count = 0
 
     @property
     def is_small(self) -> bool:
-        return self.words < SMALL_CORPUS_WORDS
-
-
-class Tendency(Value, frozen=True):
-    """How often dependents with a relation stood before and after a verb or noun, for each of `KINDS`."""
-
-    governor: str
-    relation: str
-    sides: dict[str, tuple[Count, Count]]
-
-
-class PinReport(Value, frozen=True):
-    """A hand-written rule, with the corpus's verdict on it and the first sentences that contradict it."""
-
-    rule: str
-    obeyed: Count
-    broken: Count
-    counterexamples: tuple[str, ...] = ()
+        return 0 < self.words < SMALL_CORPUS_WORDS
 
 
 class FieldGrammar(msgspec.Struct, frozen=True, kw_only=True):
-    """Hard rules and soft preferences, with what they were learned from and how."""
+    """Hard rules and soft preferences, with what they were learned from and how.
+
+    Attributes:
+        needs: the columns that a treebank must have filled in for the rules to mean what they say.
+        roles_by_xpos: whether a word without FEATS may be finite, or a wh-word, by its XPOS.
+    """
 
     scheme: SchemeName
     source: Source
     settings: Settings
-    tendencies: tuple[Tendency, ...] = ()
-    pins: tuple[PinReport, ...] = ()
+    needs: tuple[str, ...] = ()
+    roles_by_xpos: bool = True
+    notes: tuple[str, ...] = ()
     rules: Rules
     preferences: Preferences | None = None
+
+    @property
+    def sketch(self) -> Sketch:
+        return Sketch(self.scheme, self.rules.statements, self.rules.forced, self.needs)
 
     def to_bytes(self) -> bytes:
         """The content of its file."""
@@ -77,5 +80,27 @@ GrammarSource = FieldGrammar | HoldsGrammar | PathLike
 def stored_grammar(source: GrammarSource) -> FieldGrammar:
     """The grammar that `source` is, holds or names."""
     if isinstance(source, str | os.PathLike):
-        return storage.GrammarFile(source).decode_as(KIND, FieldGrammar)
+        return grammar_in(storage.GrammarFile(source))
     return source if isinstance(source, FieldGrammar) else source.stored
+
+
+def grammar_in(file: storage.GrammarFile) -> FieldGrammar:
+    """The grammar in a stored file, or in the text of a sketch."""
+    if file.sketch is None:
+        return file.decode_as(KIND, FieldGrammar, migrated)
+    from wordorder.grammar.sketch.parsing import parse_sketch  # the parser is slow to load
+
+    return of_sketch(parse_sketch(file.sketch, file=file.path))
+
+
+def of_sketch(sketch: Sketch) -> FieldGrammar:
+    """A grammar with no fine print. Its descriptions permit everything, and only tell each domain's anchor."""
+    anchors = (Element(word_class, before=(1, 1), after=(1, 1)) for word_class in (ANCHOR, HEAD))
+    others = tuple(Element(word_class, before=(0, 0), after=(2, 2)) for word_class in (HEAD, {}, CLIMBED))
+    fields = (Field("*", (0, 0, 0)),) * 3
+    around_auxiliary = Description({"finite": ("auxiliary",)}, (next(anchors), *others), fields=fields)
+    descriptions = around_auxiliary, Description({}, (next(anchors), *others[1:]), fields=fields)
+    rules = Rules(descriptions, sketch.statements, True, sketch.forced)
+    return FieldGrammar(
+        scheme=sketch.scheme, source=Source(0, 0, 0), settings=Settings(), needs=sketch.needs, rules=rules
+    )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import msgspec
 
-from wordorder.grammar.rules import Value
+from wordorder.grammar.values import Value
 
 Weights = dict[str, dict[str, float]]
 """For each template, such as `before: a.rel b.rel`, the weight of each of its features, such as `nsubj obj`."""

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from typing import Annotated, Literal, get_args
+from typing import Annotated, Literal, NamedTuple, get_args
 
 import msgspec
 
+from wordorder.features.patterns import Pattern, pattern_of
 from wordorder.grammar.classes import ANCHOR, WordClass, label
+from wordorder.grammar.statements import Place, Precedence, Statement
+from wordorder.grammar.values import SIDES, Count, Index, Side, Value
 
-Count = Annotated[int, msgspec.Meta(ge=0)]
-Index = Annotated[int, msgspec.Meta(ge=0, le=10_000)]
-Side = Literal["before", "after"]
 Position = Literal["", "first", "second", "final"]
 Cardinality = Literal["1", "?", "*"]
 Bracket = Literal["", "left", "right"]
@@ -19,12 +19,7 @@ Zone = Literal[
 ]
 Matrix = tuple[tuple[Count, ...], ...]
 
-SIDES: tuple[Side, Side] = ("before", "after")
 ZONES: tuple[Zone, ...] = get_args(Zone)[1:]
-
-
-class Value(msgspec.Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    """The base of everything stored."""
 
 
 class Element(Value, frozen=True):
@@ -40,7 +35,6 @@ class Element(Value, frozen=True):
     after: tuple[Index, Index] | None = None
     split: bool = False
     zones: tuple[Zone, Zone] = ("", "")
-    pinned: bool = False
     example: str = ""
     reason: str = ""
 
@@ -60,27 +54,23 @@ class Field(Value, frozen=True):
     counts: tuple[Count, Count, Count]
 
 
-class Precedence(Value, frozen=True):
-    """On one side of the anchor, element `first` precedes element `second` although their fields overlap."""
+class ElementOrder(NamedTuple):
+    """On one side of the anchor, element `first` precedes element `second`."""
 
     side: Side
-    first: Index
-    second: Index
-    pinned: bool = False
+    first: int
+    second: int
+    statement: Statement
 
 
-class Limit(Value, frozen=True):
-    """An enforced cardinality: how many members of some elements may stand on one side of the anchor.
-
-    `counts` says in how many domains of the head class there were none, one, or more.
-    """
+class ElementCount(NamedTuple):
+    """So many members of some elements stand on one side of the anchor."""
 
     side: Side
-    elements: tuple[Index, ...]
-    least: Index
-    most: Index | None
-    counts: tuple[Count, Count, Count] = (0, 0, 0)
-    pinned: bool = False
+    elements: tuple[int, ...]
+    least: int
+    most: int | None
+    statement: Statement
 
 
 class PrecedenceTable(Value, frozen=True):
@@ -110,9 +100,12 @@ class Description(Value, frozen=True):
     """The field description of one class of heads.
 
     The first element is the anchor, which the others stand before or after: the head, or its finite auxiliary.
-    Descriptions that follow each other with the same `head` are clause types of one head class. They differ in the
-    anchor's `position`, and the first limit of each tells which one a domain belongs to. In a clause, `bracket` is
-    the sentence bracket that the anchor stands in.
+    In a clause, `bracket` is the sentence bracket that the anchor mostly stands in.
+
+    Its own `statements` have no scope, and each of their patterns stands for the element with that class. They say
+    that one element precedes another on a side, or how many members of some elements stand on a side of the anchor.
+    Descriptions that follow each other with the same `head` differ in the anchor's `position`; the first statement
+    of each tells which one a domain belongs to.
     """
 
     head: WordClass
@@ -121,8 +114,7 @@ class Description(Value, frozen=True):
     bracket: Bracket = ""
     count: Count = 0
     fields: tuple[Field, ...] = ()
-    precedences: tuple[Precedence, ...] = ()
-    limits: tuple[Limit, ...] = ()
+    statements: tuple[Statement, ...] = ()
     table: PrecedenceTable = PrecedenceTable()
     example: tuple[str, ...] = ()
     example_id: str = ""
@@ -144,6 +136,31 @@ class Description(Value, frozen=True):
         return [0, *(others if most is None else [element for element in others[: most - 1] if frequency[element]])]
 
     @property
+    def precedences(self) -> list[ElementOrder]:
+        """Its statements of precedence, in elements."""
+        number = self._numbers()
+        return [
+            ElementOrder(it.claim.side, number[it.claim.members[0][0]], number[it.claim.members[1][0]], it)
+            for it in self.statements
+            if isinstance(it.claim, Precedence) and it.claim.side
+        ]
+
+    @property
+    def cardinalities(self) -> list[ElementCount]:
+        """Its statements of the anchor's place, in elements."""
+        number = self._numbers()
+        return [
+            ElementCount(
+                it.claim.side, tuple(number[own] for own in it.claim.counted.only), it.claim.least, it.claim.most, it
+            )
+            for it in self.statements
+            if isinstance(it.claim, Place)
+        ]
+
+    def _numbers(self) -> dict[Pattern, int]:
+        return {pattern_of(it.features): number for number, it in enumerate(self.elements)} if self.statements else {}
+
+    @property
     def splits_around_auxiliary(self) -> bool:
         return self.elements[0].features == ANCHOR
 
@@ -153,16 +170,18 @@ class Climber(Value, frozen=True):
 
     `through` names the relations of the phrases that it may leave, `to` the categories of the heads it may land at.
     Relations are without their subtype. The `refused` counts are of climbs that occurred but are not permitted.
+    `inside` and `below` count the words that could have left each kind of phrase, or landed at each category.
     """
 
     relation: str
     occurrences: Count
     climbed: Count
-    through: dict[str, Count] = {}
-    to: dict[str, Count] = {}
-    refused_through: dict[str, Count] = {}
-    refused_to: dict[str, Count] = {}
-    pinned: bool = False
+    through: dict[str, Count] = msgspec.field(default_factory=dict)
+    to: dict[str, Count] = msgspec.field(default_factory=dict)
+    refused_through: dict[str, Count] = msgspec.field(default_factory=dict)
+    refused_to: dict[str, Count] = msgspec.field(default_factory=dict)
+    inside: dict[str, Count] = msgspec.field(default_factory=dict)
+    below: dict[str, Count] = msgspec.field(default_factory=dict)
 
 
 class ForcedClimb(Value, frozen=True):
@@ -178,12 +197,15 @@ class ForcedClimb(Value, frozen=True):
 
 
 class Rules(Value, frozen=True):
-    """Everything that `check` enforces. Without `climbers` there are no barriers.
+    """The statements, and the fine print: field descriptions and barriers. Without `climbers` it has no barriers.
 
+    With `attested_only`, the fine print is enforced only where `may_be_enforced` says so of its counts.
     `postfield` is not enforced: it names the members that belong behind a right bracket even where none is there.
     """
 
     descriptions: Annotated[tuple[Description, ...], msgspec.Meta(min_length=1)]
+    statements: tuple[Statement, ...] = ()
+    attested_only: bool = False
     forced: tuple[ForcedClimb, ...] = ()
     climbers: tuple[Climber, ...] | None = None
     postfield: tuple[WordClass, ...] = ()
@@ -202,15 +224,17 @@ class Rules(Value, frozen=True):
 
 def _validate(description: Description) -> None:
     size, table = len(description.elements), description.table
-    named = [index for rule in description.precedences for index in (rule.first, rule.second)]
-    named += [index for limit in description.limits for index in limit.elements]
-    if any(index >= size for index in named):
-        raise ValueError(f"a rule of {description.label} names an element that is not there")
+    try:
+        stated = len(description.precedences) + len(description.cardinalities)
+    except (LookupError, TypeError) as error:
+        raise ValueError(f"a statement of {description.label} names an element that is not there") from error
+    if stated < len(description.statements):
+        raise ValueError(f"{description.label} has a statement that is not about its elements")
     for part in (table.before, table.across, table.after):
         if part and {len(part), *map(len, part)} != {size}:
             raise ValueError(f"the table of {description.label} does not fit its elements")
     spans = [span for element in description.elements for span in (element.before, element.after) if span]
     if any(first > last or last >= len(description.fields) for first, last in spans):
         raise ValueError(f"an element of {description.label} has a field that is not there")
-    if description.position and not description.limits:
-        raise ValueError(f"{description.label} lacks the limit that tells its position")
+    if description.position and not description.cardinalities:
+        raise ValueError(f"{description.label} lacks the statement that tells its position")

@@ -17,7 +17,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     preset: str = "default"
 
     classes: Literal["manual", "trees", "evidence"] = "evidence"  # "trees" is dectree
-    head_features: tuple[str, ...] = ("category", "finite")
+    head_features: tuple[str, ...] = ("phrase", "finite")
     dependent_features: tuple[str, ...] = ("base",)
     features: tuple[str, ...] = ()
     extra_features: tuple[str, ...] = ()
@@ -33,6 +33,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     edge_factor: Percentage = 95  # edgefactor
     head_splitting: bool = True  # uniqueHead
     align: Literal["left", "head"] = "left"
+    statements: Annotated[int, msgspec.Meta(ge=0, le=1000)] = 180
     cardinality: bool = True
 
     climbing: bool = True  # climb
@@ -40,6 +41,7 @@ class Settings(msgspec.Struct, frozen=True, kw_only=True, forbid_unknown_fields=
     barriers: bool = True
 
     preferences: bool = True
+    distinct: bool = True
     sample_words: Annotated[int, msgspec.Meta(ge=100)] = 300_000
     seed: Annotated[int, msgspec.Meta(ge=0, le=2**32)] = 0
 
@@ -63,11 +65,13 @@ class Options(TypedDict, total=False):
     edge_factor: float | None
     head_splitting: bool | None
     align: Literal["left", "head"] | None
+    statements: int | None
     cardinality: bool | None
     climbing: bool | None
     forced_climbing: bool | None
     barriers: bool | None
     preferences: bool | None
+    distinct: bool | None
     sample_words: int | None
 
 

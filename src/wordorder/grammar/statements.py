@@ -1,122 +1,255 @@
-"""Each rule as a sentence, with the counts for and against it."""
+"""Statements: the one type of rule that the learner, the user, `check` and `order` share.
+
+A statement makes a claim about the members of the domains in its scope. Each pair or member that the claim is about
+is a case. A case that one of the statement's exceptions is about belongs to that exception instead.
+"""
 
 from __future__ import annotations
 
-from typing import NamedTuple
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import count
+from typing import Annotated, Any, Literal
 
-from wordorder.grammar.classes import label
-from wordorder.grammar.rules import SIDES, Description, Limit, Rules, Side
+import msgspec
+from msgspec.structs import replace
 
-SHOWN_VALUES = 6
+from wordorder.features.patterns import Condition, Pattern
+from wordorder.features.registry import ABSENT
+from wordorder.grammar.values import Count, Index, Side, Value
+from wordorder.treebank.schemes.scheme import base_relation
+
+Operand = tuple[Pattern, ...]
+"""The members that fit any of these patterns."""
+
+HEAD: Operand = ((Condition("head", ("yes",)),),)
+ANCHOR: Operand = ((Condition("anchor", ("yes",)),),)
+
+PREDICATES = Condition("phrase", ("clause", "verbal"))
+NOUN_PHRASES = Condition("nominal", ("yes",))  # those that are predicates too
+OTHER_PHRASES = Condition("phrase", ("adjectival", "adverbial", "other"))
+OUTSIDE = Condition("kind", ("coordinator", "conjunct", "aside"))  # of a phrase, although they hang in it
+FULL_PHRASES = Condition("kind", ("nominal", "clause", "verbal"))
+UNIONS = {
+    Condition("clause", ("subordinated", "relative", "interrogative", "embedded")): "subordinate clause",
+    Condition("clause", ("subordinated", "relative", "interrogative")): "introduced subordinate clause",
+    Condition("sentence_type", ("polar", "content")): "question",
+}
+
+Grade = Literal["always", "nearly always", "usually", "more often than not", "either order"]
+
+_FOLLOWS = {
+    "sentence_type": Condition("clause", ("main",)),
+    "clause": Condition("phrase", ("clause",)),
+    "phrase=nominal": NOUN_PHRASES,
+}
+
+MOST_WEIGHT = 100
+TOLERATED_SHARE = 0.05
 
 
-class Statement(NamedTuple):
-    """A rule, and how often the training corpus obeyed it and broke it."""
+class Counted(Value, frozen=True):
+    """The members that count: those of `only`, or else all, less those of `apart`. A claim's own operands never do."""
 
-    text: str
-    obeyed: int
-    broken: int
+    only: Operand = ()
+    apart: Operand = ()
+
+
+class Precedence(Value, frozen=True, tag="precedence", tag_field="kind"):
+    """Each operand precedes all later ones; more than two make a template.
+
+    With a `side`, it speaks only of members that both stand on that side of the anchor. With `between` instead,
+    nothing that counts may part them.
+    """
+
+    members: Annotated[tuple[Operand, ...], msgspec.Meta(min_length=2, max_length=30)]
+    side: Side | None = None
+    between: Counted | None = None
+
+
+class Place(Value, frozen=True, tag="place", tag_field="kind"):
+    """So many members that count stand on one side of `member`.
+
+    A domain that has fewer than `least` of them need only put all there, unless they are `required`.
+    """
+
+    member: Operand
+    side: Side
+    least: Index = 0
+    most: Index | None = None
+    counted: Counted = Counted()
+    required: bool = False
+
+
+class Adjacency(Value, frozen=True, tag="adjacency", tag_field="kind"):
+    """Nothing that counts stands between `first` and `second`. If the two are the same, that class stays together."""
+
+    first: Operand
+    second: Operand
+    counted: Counted = Counted()
+
+
+class Length(Value, frozen=True, tag="length", tag_field="kind"):
+    """Of two members that differ in their number of words, the shorter comes first, or else the longer."""
+
+    member: Operand
+    shorter_first: bool
+    side: Side | None = None
+
+
+class Barrier(Value, frozen=True, tag="barrier", tag_field="kind"):
+    """`member` does not climb out of a phrase in the statement's scope."""
+
+    member: Operand
+
+
+class Exemption(Value, frozen=True, tag="exemption", tag_field="kind"):
+    """As an exception: the cases that `member` is part of, or else all, are left free. It has only its own scope."""
+
+    member: Operand = ()
+
+
+Claim = Precedence | Place | Adjacency | Length | Barrier | Exemption
+
+
+class Statement(Value, frozen=True):
+    """A claim about the domains of the heads that fit `scope`, with how often the corpus obeyed and broke it.
+
+    Without a `weight` it is categorical, and enforced. With one it is a MaxEnt constraint; with 0 it leaves its
+    cases free. The `grade` says how far it holds, and `words` are the commonest in its cases. `by_user` marks
+    a hand-written one, which lists the first sentences that break it.
+    """
+
+    claim: Claim
+    scope: Pattern = ()
+    grade: Grade = "always"
+    weight: Annotated[float, msgspec.Meta(ge=-MOST_WEIGHT, le=MOST_WEIGHT)] | None = None
+    obeyed: Count = 0
+    broken: Count = 0
+    example: str = ""
+    words: tuple[str, ...] = ()
+    by_user: bool = False
+    counterexamples: tuple[str, ...] = ()
+    exceptions: tuple[Statement, ...] = ()
 
     @property
-    def evidence(self) -> str:
-        total = self.obeyed + self.broken
-        return f"{self.obeyed:,} of {total:,}" if total else "no case in the corpus"
-
-    def __str__(self) -> str:
-        return f"{self.text} ({self.evidence})"
+    def is_categorical(self) -> bool:
+        return self.weight is None
 
 
-def anchor_name(description: Description) -> str:
-    """What the members of a description stand before or after."""
-    if description.splits_around_auxiliary:
-        return "the finite auxiliary"
-    return "the finite verb" if description.head.get("finite") == ("yes",) else "the head"
+def flattened(statements: Iterable[Statement]) -> Iterator[Statement]:
+    """Each statement, followed by its exceptions and theirs. This is how statements are numbered."""
+    for statement in statements:
+        yield statement
+        yield from flattened(statement.exceptions)
 
 
-def element_name(description: Description, element: int) -> str:
-    """An element's label. The number after the last element stands for members that fit no class."""
-    if element == len(description.elements):
-        return "a member of no known class"
-    return label(description.elements[element].features, SHOWN_VALUES)
+def operands_of(claim: Claim) -> tuple[Operand, ...]:
+    """The members that a claim is about."""
+    match claim:
+        case Precedence():
+            return claim.members
+        case Adjacency():
+            return claim.first, claim.second
+    return (claim.member,)
 
 
-def closed_side(description: Description, element: int, side: Side) -> Statement:
-    """The rule that an element does not stand on this side of the anchor."""
-    name = element_name(description, element)
-    if element == len(description.elements):
-        return Statement(f"{name} has no field", 0, 0)
-    own, index = description.elements[element], SIDES.index(side)
-    if own.before is None and own.after is None:
-        return Statement(f"{name} has no field", 0, sum(own.counts))
-    text = f"{name} stands {SIDES[1 - index]} {anchor_name(description)}"
-    return Statement(_marked(text, own.pinned), own.counts[1 - index], own.counts[index])
+def counted_by(claim: Claim) -> Counted | None:
+    """The members that a claim counts, if it counts any."""
+    if isinstance(claim, Precedence):
+        return claim.between
+    return claim.counted if isinstance(claim, Place | Adjacency) else None
 
 
-def precedence(description: Description, first: int, second: int, side: Side) -> Statement:
-    """The rule that one element precedes another when both stand on this side of the anchor."""
-    names = (element_name(description, element) for element in (first, second))
-    text = f"{side} {anchor_name(description)}, " + " precedes ".join(names)
-    pinned = any(
-        it.pinned and (it.side, it.first, it.second) == (side, first, second) for it in description.precedences
+def patterns_of(statement: Statement) -> Iterator[Pattern]:
+    """All patterns of the statement itself."""
+    counted = counted_by(statement.claim) or Counted()
+    yield statement.scope
+    for operand in (*operands_of(statement.claim), counted.only, counted.apart):
+        yield from operand
+
+
+def tidied(operand: Operand) -> Operand:
+    """The same members, with neighbouring patterns that are each one condition on the same feature made one."""
+    patterns: list[Pattern] = []
+    for pattern in operand:
+        both = (*patterns[-1], *pattern) if patterns and len(patterns[-1]) == len(pattern) == 1 else ()
+        if both and both[0].feature == both[1].feature and not any(it.negated for it in both):
+            patterns[-1] = (Condition(both[0].feature, tuple(dict.fromkeys(both[0].values + both[1].values))),)
+        else:
+            patterns.append(pattern)
+    return tuple(patterns)
+
+
+def narrowest(pattern: Pattern) -> Pattern:
+    """The pattern without the conditions that follow from others in it."""
+    own = {(it.feature, frozenset(it.values), it.negated): it for it in pattern}.values()
+    return tuple(it for it in own if not any(other != it and _implies(other, it) for other in own))
+
+
+def is_about_clauses(scope: Pattern) -> bool:
+    """Whether only clauses are in a scope."""
+    return any(_implies(it, Condition("phrase", ("clause",))) for it in scope)
+
+
+def is_about_predicates(scope: Pattern) -> bool:
+    """Whether only clauses and verb phrases are in a scope."""
+    return any(_implies(it, PREDICATES) for it in scope)
+
+
+def is_direction(claim: Claim) -> bool:
+    """Whether it only says on which side of its head a dependent stands."""
+    return isinstance(claim, Precedence) and len(claim.members) == 2 and HEAD in claim.members and not claim.between
+
+
+def is_exception_to(inner: Statement, outer: Statement) -> bool:
+    """Whether a statement says the opposite order of another, for some of that one's cases."""
+    one, other = inner.claim, outer.claim
+    if not (
+        isinstance(one, Precedence)
+        and isinstance(other, Precedence)
+        and [*map(len, one.members + other.members)] == [1] * 4
+    ):
+        return False
+    patterns = zip(
+        (inner.scope, *(it[0] for it in one.members[::-1])),
+        (outer.scope, *(it[0] for it in other.members)),
+        strict=True,
     )
-    table = description.table
-    return Statement(_marked(text, pinned), table.count(first, second, side), table.count(second, first, side))
+    is_narrower = all(any(_implies(own, it) for own in narrow) for narrow, wide in patterns for it in wide)
+    return is_narrower and not other.between and other.side in (None, one.side)
 
 
-def cardinality(description: Description, limit: Limit, siblings: tuple[Description, ...] = ()) -> Statement:
-    """The rule that limits how many members stand on a side. `siblings` are the head class's clause types."""
-    bounds = [other.limits[0] for other in siblings if other.position] if limit is description.limits[0] else []
-    permitted = [any(_admits(bound, held) for bound in bounds or [limit]) for held in range(3)]
-    amounts = {
-        (True, False, False): "nothing stands",
-        (False, True, False): "exactly one member stands",
-        (True, True, False): "at most one member stands",
-        (False, True, True): "at least one member stands",
-        (False, False, True): "several members stand",
-        (True, False, True): "either nothing or several members stand",
-        (True, True, True): "any number of members may stand",
-    }
-    amount = amounts[permitted[0], permitted[1], permitted[2]]
-    obeyed = sum(count for count, admitted in zip(limit.counts, permitted, strict=True) if admitted)
-    text = f"{amount} {limit.side} {anchor_name(description)}{_counted(description, limit)}"
-    return Statement(_marked(text, limit.pinned), obeyed, sum(limit.counts) - obeyed)
+def _implies(condition: Condition, other: Condition) -> bool:
+    if condition.negated or other.negated or ABSENT in condition.values:
+        return False
+    if condition.feature == other.feature:
+        return set(condition.values) <= set(other.values)
+    if condition.feature == "rel":
+        return other.feature == "base" and set(map(base_relation, condition.values)) <= set(other.values)
+    follows = _FOLLOWS.get(condition.feature) or _FOLLOWS.get(f"{condition.feature}={'|'.join(condition.values)}")
+    return follows is not None and _implies(follows, other)
 
 
-def barrier(rules: Rules, relation: str, through: str = "", to: str = "") -> Statement:
-    """The rule that a relation does not climb out of a kind of phrase, or does not land at a category of head."""
-    climber = next((climber for climber in rules.climbers or () if climber.relation == relation), None)
-    text = (
-        f"{relation} does not climb out of {through}"
-        if through
-        else f"{relation} does not land at a head of category {to}"
-    )
-    if climber is None:
-        return Statement(text, 0, 0)
-    broken = (climber.refused_through if through else climber.refused_to).get(through or to, 0)
-    return Statement(_marked(text, climber.pinned), max(0, climber.occurrences - broken), broken)
+def may_be_enforced(obeyed: Any, broken: Any) -> Any:
+    """Whether a learned rule has a case in the corpus, and is broken there at most once or in few of its cases.
+
+    The counts may be numbers or arrays.
+    """
+    return (obeyed > broken) & ((broken <= 1) | (broken <= TOLERATED_SHARE * (obeyed + broken)))
 
 
-ANCHORED = Statement("the finite auxiliary stays in its clause", 0, 0)
+def grade_of(obeyed: int, broken: int, is_categorical: bool) -> Grade:
+    """The words for a statement's counts."""
+    share = obeyed / max(1, obeyed + broken)
+    if is_categorical:
+        return "nearly always" if broken else "always"
+    return "usually" if share >= 0.7 else "more often than not" if share > 0.55 else "either order"
 
 
-def clause_types(rules: Rules, description: Description) -> tuple[Description, ...]:
-    """All descriptions of the same head class."""
-    return tuple(other for other in rules.descriptions if other.head == description.head)
-
-
-def _admits(limit: Limit, held: int) -> bool:
-    return limit.least <= held and (limit.most is None or held <= limit.most)
-
-
-def _counted(description: Description, limit: Limit) -> str:
-    """Names the counted classes or the others, whichever are fewer, without their subclasses."""
-    inside, outside = set(limit.elements), set(range(1, len(description.elements))) - set(limit.elements)
-    chosen = inside if len(inside) <= len(outside) else outside
-    classes = [description.elements[index].features for index in sorted(chosen)]
-    plain = [it for it in classes if not any(other and other.items() < it.items() for other in classes)]
-    names = " ".join(label(word_class, SHOWN_VALUES) for word_class in plain)
-    return f", {'counting only' if chosen is inside else 'not counting'} {names}" if names else ""
-
-
-def _marked(text: str, pinned: bool) -> str:
-    return f"{text}, as pinned" if pinned else text
+def renewed(
+    statements: Sequence[Statement], change: Callable[[int, Statement], Statement], numbers: Iterator[int] | None = None
+) -> tuple[Statement, ...]:
+    """The statements and their exceptions, each changed in the light of its number."""
+    numbers = numbers or count()
+    changed = (change(next(numbers), it) for it in statements)
+    return tuple(replace(it, exceptions=renewed(it.exceptions, change, numbers)) for it in changed)

@@ -3,20 +3,26 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import Any, TypeVar
 
 import msgspec
 
 from wordorder.errors import InputError
-from wordorder.grammar.migrations import migrated
 from wordorder.output import PathLike
-from wordorder.text import composed, read_bytes
+from wordorder.text import decoded, read_bytes
 
 FORMAT = "wordorder grammar"
 VERSION = 2
 
 Value = TypeVar("Value")
+Document = dict[str, Any]
 
+_SKETCH = re.compile(
+    rb"^annotation:|(always|usually|order|not|\)):|"
+    rb"\b(precedes?|follows?|comes? (first|second|last)|next to|stays?)\b| < ",
+    re.IGNORECASE,
+)
 _LINE_WIDTH = 160
 _RELEARN = "Learn it again with `wordorder learn`, or restore it from a copy."
 
@@ -33,28 +39,30 @@ def encode(kind: str, grammar: msgspec.Struct) -> bytes:
     return _laid_out(document, b"") + b"\n"
 
 
+def is_sketch(data: bytes) -> bool:
+    """Whether a file opens as a sketch does, in any encoding, and as no treebank or stored grammar."""
+    opening = re.sub(rb"#[^\r\n]*|[^\t-~]", b"", data[:8192].replace(b"\xc2\xa0", b" ").replace(b"\xa0", b" ")).strip()
+    return bool(opening[:1].isalpha() and not re.search(rb"\S\t\S+\t", opening) and _SKETCH.search(opening[:400]))
+
+
 class GrammarFile:
-    """A grammar file whose header has been checked. `data` is its content, if that has been read already."""
+    """A grammar file whose header has been checked, or the text of a `sketch`. `data` is its content, if read."""
 
     def __init__(self, path: PathLike, data: bytes | None = None) -> None:
         self.path = path
         self._data = (read_bytes(path) if data is None else data).removeprefix(b"\xef\xbb\xbf")
+        self.sketch = decoded(self._data, path) if is_sketch(self._data) else None
+        if self.sketch:
+            self.kind = "fields"
+            return
         header = self.decode(_Header) if self._data.lstrip().startswith(b"{") else _Header()
         if header.format != FORMAT:
-            remedy = "Give a file written by `wordorder learn`; the grammar comes before the treebank."
+            remedy = "Give a sketch, or a file written by `wordorder learn`; the grammar comes before the treebank."
             raise InputError("this is not a wordorder grammar", remedy, path)
         if header.version > VERSION:
             cause = f"this grammar has format version {header.version}, newer than this wordorder reads ({VERSION})"
             raise InputError(cause, "Upgrade wordorder.", path)
-        self.kind = header.kind
-        if header.version < VERSION:
-            if self.kind == "fields":  # its words were spelt as in the treebank
-                text = self._data.decode(errors="replace")
-                self._data = re.sub(r"\\.|[^\\]+", lambda run: composed(run[0]), text).encode()
-            try:
-                self._data = msgspec.json.encode(migrated(self.decode(dict)))
-            except (LookupError, TypeError, AttributeError) as error:
-                raise self.damaged(f"it is not as version {header.version} has it") from error
+        self.kind, self._version = header.kind, header.version
 
     def decode(self, model: type[Value]) -> Value:
         """The content as a value of the given type."""
@@ -63,9 +71,15 @@ class GrammarFile:
         except (msgspec.DecodeError, UnicodeDecodeError, RecursionError) as error:
             raise self.damaged(str(error)) from error
 
-    def decode_as(self, kind: str, model: type[Value]) -> Value:
-        """The content, if it is a grammar of this kind."""
+    def decode_as(self, kind: str, model: type[Value], migrate: Callable[[Document], Document] | None = None) -> Value:
+        """The content, if it is a grammar of this kind. `migrate` brings that of version 1 up to date."""
         self.require(kind)
+        if migrate and self._version < VERSION:
+            try:
+                self._data = msgspec.json.encode(migrate(self.decode(dict)))
+            except (LookupError, TypeError, AttributeError) as error:
+                raise self.damaged(f"it is not as version {self._version} has it") from error
+            self._version = VERSION
         return self.decode(model)
 
     def require(self, kind: str) -> None:

@@ -1,51 +1,75 @@
-"""Plain words for classes, descriptions and zones, and the few sentences that sum up a grammar."""
+"""Plain words for classes, descriptions and zones, and for where a grammar comes from."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from wordorder.errors import InputError
-from wordorder.features.patterns import DISTANCES
+from wordorder.features.patterns import DISTANCES, Condition
 from wordorder.features.registry import REGISTRY, WITH
 from wordorder.grammar.classes import WordClass, parse_class
-from wordorder.grammar.field_grammar import FieldGrammar
+from wordorder.grammar.field_grammar import FieldGrammar, Source
+from wordorder.grammar.field_wording import anchor_name, element_name
 from wordorder.grammar.rules import Description, Rules, Zone
-from wordorder.grammar.statements import anchor_name, element_name
-from wordorder.treebank.schemes.scheme import Scheme, base_relation, scheme_named
-
-MOST_SENTENCES = 12
-LEAST_CASES = 10
+from wordorder.grammar.sketch.classes import scope
+from wordorder.grammar.sketch.names import names_of
+from wordorder.grammar.statements import narrowest
+from wordorder.text import counted
+from wordorder.treebank.schemes.scheme import Scheme, base_relation, name_of, scheme_named
 
 _CLASSICAL_ZONES = {"prefield": "Vorfeld", "middle field": "Mittelfeld", "postfield": "Nachfeld"}
-_VERBS = ("precede", "follow")
 _MOST_VALUES = 3
 _COMMA_IN_VALUE = re.compile(r",(?![\w.]+:)")
 _LABEL = re.compile(r"(\[(?:[\w.]+:[^\[\]]*)?\])")
-_LEADS = {"base": "used as ", "rel": "used as ", "pos": "headed by "}
 _PLACES = {"head": "lexical head", "anchor": "finite auxiliary"}
 
 
 def zone_name(rules: Rules, zone: Zone) -> str:
-    """The zone's name; the classical one where the grammar has verb-second and verb-final clauses."""
-    classical = {"second", "final"} <= {it.position for it in rules.descriptions} and bool(rules.postfield)
+    """The zone's name; the classical one where the finite verb is now in the left bracket and now in the right."""
+    classical = {"left", "right"} <= {it.bracket for it in rules.descriptions} and bool(rules.postfield)
     return _CLASSICAL_ZONES.get(zone, zone) if classical else zone
 
 
 def title(description: Description, scheme: Scheme) -> str:
-    """What the description is about, such as "Verb-final clauses with a complementiser"."""
-    head = {name: values for name, values in description.head.items() if name != "finite" or values == ("auxiliary",)}
-    noun = f"{class_name({'category': head.pop('category')}, scheme)}s" if "category" in head else "phrases"
-    qualities = [_LEADS.get(name, "") + _condition(head, name, scheme) for name in head]
-    text = (
-        f"verb-{description.position} {noun}"
-        if description.position
-        else noun
-        if description.head
-        else "all other heads"
+    """What the description is about, such as "Clauses with a finite auxiliary"."""
+    if not description.head:
+        return "All other heads"
+    head = {("phrase" if name == "category" else name): values for name, values in description.head.items()}
+    head |= {"phrase": ("verbal",)} if head.get("phrase") == ("verb",) else {}
+    if head.get("finite") == ("no",) and head.get("phrase") != ("clause",):
+        del head["finite"]
+    pattern = narrowest(tuple(Condition(name, values) for name, values in head.items()))
+    text = f"verb-{description.position} " * bool(description.position) + scope(names_of(name_of(scheme)), pattern)
+    return text[0].upper() + text[1:]
+
+
+def provenance(grammar: FieldGrammar) -> list[str]:
+    """A title that says what a grammar was learned from, and then how far to trust it."""
+    source, scheme = grammar.source, scheme_named(grammar.scheme)
+    if not source.sentences:
+        return [f"Word order ({scheme.title})"]
+    size = f"{counted(source.sentences, 'sentence')}, {counted(source.words, 'word')}"
+    lines = [f"Word order in {size} ({scheme.title}, preset {grammar.settings.preset})"]
+    if source.repeated_sentences:
+        lines.append(f"Left out of all counts: {counted(source.repeated_sentences, 'repeated sentence')}.")
+    if source.words > grammar.settings.sample_words:
+        lines.append(
+            f"Statements, classes and preferences were chosen on {source.sampled_words:,} words; the counts are of all."
+        )
+    if source.is_small:
+        lines.append("The corpus is small, so this grammar is tentative.")
+    return [*lines, *filter(None, [acceptance(source)]), *grammar.notes]
+
+
+def acceptance(source: Source) -> str:
+    """How many unseen sentences the rules will accept, if that was tried."""
+    if not source.tested:
+        return ""
+    tried = f"in a trial, {source.accepted:,} of {source.tested:,} held-out ones passed"
+    return (
+        f"The rules should accept about {min(source.accepted / source.tested, 0.99):.0%} of unseen sentences: {tried}."
     )
-    return f"{text[0].upper()}{text[1:]} {', '.join(qualities)}".strip()
 
 
 def class_name(word_class: WordClass, scheme: Scheme) -> str:
@@ -86,34 +110,6 @@ def element_names(description: Description, scheme: Scheme) -> list[str]:
     return [*names, "no known class"]
 
 
-def plain_sentences(grammar: FieldGrammar) -> list[str]:
-    """The most frequent facts about order, with their counts and their main exceptions."""
-    scheme = scheme_named(grammar.scheme)
-    named = [it for it in grammar.tendencies if it.relation in scheme.names or not scheme.names][:MOST_SENTENCES]
-    sentences = list(_verb_positions(grammar.rules))
-    for tendency in sorted(named, key=lambda it: it.governor != "verb"):
-        sides = [sum(counts) for counts in zip(*tendency.sides.values(), strict=True)]
-        usual = int(sides[1] > sides[0])
-        text = f"The {scheme.plain_name(tendency.relation)} {_VERBS[usual]}s the {tendency.governor}, "
-        text += _share(sides, usual)
-        for kind, own in tendency.sides.items():
-            if own[1 - usual] >= max(LEAST_CASES, 1.5 * own[usual]):
-                text += f"; {kind} {_VERBS[1 - usual]} it, {_share(own, 1 - usual)}"
-        if sum(sides) >= LEAST_CASES:
-            sentences.append(text + ".")
-    return sentences
-
-
-def _verb_positions(rules: Rules) -> Iterator[str]:
-    counts = Counter[str]()
-    for description in rules.descriptions:
-        counts[description.position] += description.count if description.position else 0
-    if counts.total():
-        names = {"first": "first", "second": "second", "final": "later"}
-        shares = [f"{names[name]} in {count / counts.total():.0%}" for name, count in counts.most_common() if count]
-        yield f"The finite verb stands {', '.join(shares)} of {counts.total():,} clauses."
-
-
 def _condition(word_class: WordClass, name: str, scheme: Scheme) -> str:
     values, wording = word_class[name], REGISTRY[name].wording if name in REGISTRY else ""
     if name in _PLACES:
@@ -141,9 +137,3 @@ def _label(value: str, scheme: Scheme) -> str:
     """A subtype without a name of its own is kept, so that two classes never look the same."""
     base = base_relation(value)
     return scheme.names.get(value) or scheme.plain_name(base) + value.removeprefix(base)
-
-
-def _share(sides: Sequence[int], side: int) -> str:
-    """Never rounded up to 100%, which would hide the exceptions."""
-    percent = round(100 * sides[side] / max(1, sum(sides)))
-    return f"{min(percent, 99) if sides[1 - side] else percent}% of {sum(sides):,}"

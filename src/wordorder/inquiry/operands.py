@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Unpack
 
 from wordorder.grammar.field_grammar import FieldGrammar, GrammarSource, HoldsGrammar, stored_grammar
+from wordorder.grammar.storage import is_sketch
 from wordorder.treebank.corpus import Corpus, ReadingOptions, TreebankSource
 from wordorder.treebank.table import Treebank
 
@@ -17,7 +18,8 @@ def grammar_or_corpus(source: Operand, **reading: Unpack[ReadingOptions]) -> Fie
         return stored_grammar(source)
     if isinstance(source, str | PathLike) and Path(source).is_file():
         with Path(source).open("rb") as stream:
-            if stream.read(256).lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{"):
+            opening = stream.read(8192)
+            if opening.lstrip(b"\xef\xbb\xbf \t\r\n").startswith(b"{") or is_sketch(opening):
                 return stored_grammar(source)
     return source if isinstance(source, Corpus) else Corpus(source, **reading)
 

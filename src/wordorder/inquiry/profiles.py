@@ -27,7 +27,14 @@ ORDER = ["head", "first", "second"]
 """The columns that name an order: a kind of head, and two kinds of member by the alphabet, the head itself last."""
 
 # Whether a verb is finite is marked in some treebanks only, so clauses and other verb phrases count as one kind.
-_KINDS = {"clause": "predicate", "verb": "predicate"}
+_KINDS = {
+    "clause": "predicate",
+    "verb": "predicate",
+    "verbal": "predicate",
+    "adjectival": "other",
+    "adverbial": "other",
+    "adpositional": "other",
+}
 
 
 class Labelled(NamedTuple):
@@ -60,7 +67,7 @@ def by_features(shard: Treebank, head_features: Sequence[str], member_features: 
     """Heads by their category and members by their relation, each told apart further by some features."""
     features = Features(Trees(shard))
     domains = domains_of(features.trees.parent)
-    heads = _refined(features, features["category"].mapped(lambda it: _KINDS.get(it, it)), head_features)
+    heads = _refined(features, features["phrase"].mapped(lambda it: _KINDS.get(it, it)), head_features)
     members = _refined(features, features["base"], member_features)
     is_head = domains.nodes == domains.heads[domains.of_member]
     codes = np.where(is_head, len(members.values), members.codes[domains.nodes]).astype(np.int32)
@@ -108,7 +115,7 @@ def _refined(features: Features, kinds: Feature, names: Sequence[str]) -> Featur
 
 def _head_kind(description: Description) -> str:
     head = description.head
-    kinds = {_KINDS.get(it, it) for it in head.get("category", ())} or set(head.get("pos", ()))
+    kinds = {_KINDS.get(it, it) for it in head.get("phrase", head.get("category", ()))} or set(head.get("pos", ()))
     return "|".join(sorted(kinds)) or "other"
 
 

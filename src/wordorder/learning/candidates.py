@@ -11,12 +11,12 @@ from wordorder.features.registry import ABSENT, WITH
 from wordorder.grammar.settings import Settings
 from wordorder.numerics.kernels import Flags, Floats, Ints, Longs
 
-_OF_WORDS = ("pos", "base", "rel", "category", "finite", "introduced", "wh", "definite")
+_OF_WORDS = ("pos", "base", "rel", "phrase", "finite", "clause", "sentence_type", "wh", "definite")
 _OF_DEPENDENTS = ("weight",)
 _LEXICAL = ("lemma", "adposition", "complementiser", "auxiliary", "xpos")
 _OF_HEADS = ("above",)
 # These tell of spelling and of the annotators' afterthoughts, or count on the order of the words.
-_NO_MORPHOLOGY = ("Typo", "ExtPos")
+NO_MORPHOLOGY = ("Typo", "ExtPos")
 
 LEAST_OCCURRENCES = 3
 MOST_VALUES = 1000
@@ -72,5 +72,5 @@ def _all_features(features: Features) -> list[str]:
     common = [
         base.values[code] for code in np.argsort(-counts, kind="stable")[:COMMON_RELATIONS] if code and counts[code]
     ]
-    morphology = [name for name in features.morphology() if name not in _NO_MORPHOLOGY]
+    morphology = [name for name in features.morphology() if name not in NO_MORPHOLOGY]
     return [*_OF_WORDS, *_OF_DEPENDENTS, *_OF_HEADS, *morphology, *_LEXICAL, *(WITH + relation for relation in common)]

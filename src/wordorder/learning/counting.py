@@ -2,57 +2,67 @@
 
 from __future__ import annotations
 
-from collections import Counter
 from concurrent.futures import Executor
 from functools import partial
 from typing import NamedTuple
+
+from msgspec.structs import replace
 
 from wordorder.features.nodes import Features
 from wordorder.grammar.rules import Rules
 from wordorder.grammar.settings import Settings
 from wordorder.learning.fields.climbers import Climbs, count_climbs
-from wordorder.learning.statements.tendencies import Sides, count_sides
+from wordorder.learning.instances import matched
+from wordorder.learning.sampling import Repeats
+from wordorder.learning.statements.evidence import Cited, Counted
 from wordorder.learning.tally import Tally, added, tally_of
-from wordorder.matching.compiled import AppliedRules, CompiledRules
-from wordorder.matching.domains import domains_of
-from wordorder.matching.matching import Matching
 from wordorder.treebank.corpus import Corpus
 from wordorder.treebank.table import Treebank
 from wordorder.treebank.trees import Trees
 
 
 class Counts(NamedTuple):
-    """The distinct domains, the climbs and the sides of a corpus or a shard, and its size without punctuation."""
+    """The distinct domains, the climbs and the statements' cases of a corpus or a shard, and its size."""
 
     domains: Tally
     climbs: Climbs
-    sides: Sides
+    statements: Counted
     sentences: int
     words: int
 
 
-def count_corpus(corpus: Corpus, classes: Rules, settings: Settings, executor: Executor | None) -> Counts:
-    """Count every domain of the corpus in terms of the classes."""
-    tallies: list[Tally] = []
-    climbs: Climbs = Counter()
-    sides: Sides = Counter()
-    sentences = words = 0
-    for shard in corpus.map(partial(count_shard, CompiledRules(classes), settings), "Counting", executor):
+def count_corpus(
+    corpus: Corpus, repeats: Repeats, draft: Rules, settings: Settings, executor: Executor | None
+) -> Counts:
+    """Count every domain of the corpus in terms of a draft's classes and statements."""
+    shards = repeats.once(
+        corpus.map(partial(repeats.apply, partial(_count_shard, draft, settings)), "Counting", executor)
+    )
+    total = next(shards)
+    tallies = [total.domains]
+    for shard in shards:
         tallies.append(shard.domains)
         if sum(len(tally.frequency) for tally in tallies[1:]) > len(tallies[0].frequency):
             tallies = [added(tallies)]
-        climbs.update(shard.climbs)
-        sides.update(shard.sides)
-        sentences, words = sentences + shard.sentences, words + shard.words
-    return Counts(added(tallies), climbs, sides, sentences, words)
+        total.climbs.update(shard.climbs)
+        total = total._replace(
+            statements=total.statements.plus(shard.statements),
+            sentences=total.sentences + shard.sentences,
+            words=total.words + shard.words,
+        )
+    return total._replace(domains=added(tallies))
 
 
-def count_shard(classes: CompiledRules, settings: Settings, shard: Treebank) -> Counts:
-    """Count one shard."""
-    features = Features(trees := Trees(shard))
-    applied = AppliedRules(classes, features)
-    matching = Matching(applied, domains := domains_of(applied.parent, settings.climbing))
+def counts_of(draft: Rules, settings: Settings, features: Features) -> Counts:
+    """Count some trees."""
+    trees, matching = features.trees, matched(replace(draft, statements=()), features, settings)
+    domains = matching.domains
     tally = tally_of(
         matching.description, trees.sentence[domains.heads], domains.starts, matching.anchors, matching.element
     )
-    return Counts(tally, count_climbs(features, domains), count_sides(features), len(shard), len(trees))
+    statements = Cited(draft.statements, features, domains).counted()
+    return Counts(tally, count_climbs(features, domains), statements, len(trees.treebank), len(trees))
+
+
+def _count_shard(draft: Rules, settings: Settings, shard: Treebank) -> Counts:
+    return counts_of(draft, settings, Features(Trees(shard)))

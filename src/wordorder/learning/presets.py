@@ -20,6 +20,8 @@ _THESIS = {
     "descriptions": 17,
     "edges": "thresholds",
     "head_splitting": False,
+    "statements": 0,
+    "distinct": False,
     "cardinality": False,
     "forced_climbing": False,
     "barriers": False,

@@ -2,27 +2,84 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from functools import partial
+from typing import NamedTuple, TypeVar
 
 import numpy as np
 
 from wordorder.grammar.settings import Settings
 from wordorder.numerics.hashing import Keys, hashed, mixed
+from wordorder.numerics.kernels import Flags
 from wordorder.treebank.corpus import Corpus
 from wordorder.treebank.table import Treebank
 
+LEAST_HELD, MOST_HELD = 30, 600  # sentences
 
-def sample_of(corpus: Corpus, settings: Settings, executor: Executor | None = None) -> Treebank:
-    """Up to `sample_words` words of the corpus. A sentence repeated under the same id is taken once."""
-    sample = _Sample(settings.sample_words)
-    for shard, keys in corpus.map(partial(_with_keys, settings.seed), "Reading", executor):
+Result = TypeVar("Result")
+
+
+class Repeats(NamedTuple):
+    """The sentences that occur more than once, by key, each with the mark of the first shard that has it.
+
+    Equal shards have equal marks, so of these only the first is to be counted. `copies` counts the later ones.
+    """
+
+    keys: Keys
+    shards: Keys
+    copies: int
+
+    def apply(self, function: Callable[[Treebank], Result], shard: Treebank) -> tuple[int, list[Result]]:
+        """The shard's mark, and the function's result for those of its sentences that repeat none, if there are any."""
+        if not self.copies:
+            return 0, [function(shard)]
+        keys, firsts = np.unique(all_keys := tree_keys(shard), return_index=True)
+        at = np.minimum(np.searchsorted(self.keys, keys), len(self.keys) - 1)
+        own = np.sort(firsts[(self.keys[at] != keys) | (self.shards[at] == _mark(all_keys))])
+        return _mark(all_keys), [function(shard.take(own))] if len(own) else []
+
+    def once(self, results: Iterable[tuple[int, list[Result]]]) -> Iterator[Result]:
+        """What `apply` gave, without the shards that repeat an earlier one."""
+        seen = set()
+        for mark, found in results:
+            if not self.copies or mark not in seen:
+                yield from found
+            seen.add(mark)
+
+
+def sample_of(corpus: Corpus, settings: Settings, executor: Executor | None = None) -> tuple[Treebank, Repeats]:
+    """Up to `sample_words` words of the corpus. A repeated sentence is taken once, or once for each of its ids."""
+    sample, seen = _Sample(settings.sample_words), [np.empty(0, np.uint64)]
+    for shard, keys, trees in corpus.map(partial(_with_keys, settings), "Reading", executor):
         sample.offer(shard, keys)
-    return sample.treebank()
+        seen += [trees] * settings.distinct
+    keys, firsts, times = np.unique(np.concatenate(seen), return_index=True, return_counts=True)
+    shards = np.searchsorted(np.cumsum(list(map(len, seen))), firsts[times > 1], "right")
+    return sample.treebank(), Repeats(
+        keys[times > 1], np.array(list(map(_mark, seen)), np.uint64)[shards], int((times - 1).sum())
+    )
 
 
-def _with_keys(seed: int, shard: Treebank) -> tuple[Treebank, Keys]:
-    return shard, sentence_keys(shard, seed)
+def held_out(sample: Treebank, settings: Settings) -> Flags:
+    """The sentences to try the rules on. A tiny sample has none to spare."""
+    held = np.zeros(len(sample), np.bool_)
+    count = min(MOST_HELD, len(sample) // 5) * (len(sample) >= 5 * LEAST_HELD)
+    held[np.argsort(mixed(tree_keys(sample), np.full(len(sample), settings.seed + 1)))[:count]] = True
+    return held
+
+
+def _mark(keys: Keys) -> int:
+    return int(mixed(keys, np.arange(len(keys))).sum())
+
+
+def _with_keys(settings: Settings, shard: Treebank) -> tuple[Treebank, Keys, Keys]:
+    trees = tree_keys(shard)
+    return (
+        shard,
+        mixed(trees, np.full(len(shard), settings.seed)) if settings.distinct else sentence_keys(shard, settings.seed),
+        trees,
+    )
 
 
 def sentence_keys(treebank: Treebank, seed: int) -> Keys:

@@ -10,14 +10,16 @@ from typing import NamedTuple
 import numpy as np
 
 from wordorder.features.nodes import Features
-from wordorder.grammar.rules import SIDES, Climber, Description, Rules
+from wordorder.grammar.rules import Description, Rules
+from wordorder.grammar.statements import may_be_enforced
+from wordorder.grammar.values import SIDES
+from wordorder.matching.claims import NOBODY, UNLIMITED, Claims, CompiledStatements, barring
 from wordorder.matching.classify import class_lists, classifier, classify
 from wordorder.matching.domains import forced_parent
 from wordorder.numerics.kernels import Flags, Ints, kernel
 from wordorder.treebank.trees import NO_NODE
 
 BEFORE, AFTER = 0, 1
-UNLIMITED = 1 << 30
 
 OPEN, MAY_NOT_LAND, ANCHORED = -1, -2, -3
 
@@ -29,7 +31,7 @@ class OrderTables(NamedTuple):
         element_starts: each description's first row in `spans` and `forbidden`.
         spans: [element, side, first or last]: the fields open to it; -1 where the side is closed.
         forbidden: [element a, side, b]: a may not precede the description's element b when both are on that side.
-        limit_starts: each description's first row in `limits` and `counted`.
+        limit_starts: for the cardinalities of each description, its first row in `limits` and `counted`.
         limits: [limit]: side, least, most.
         counted: [limit, b]: whether the description's element b counts towards the limit.
     """
@@ -60,7 +62,8 @@ class CompiledRules:
         descriptions = rules.descriptions
         firsts = rules.head_classes()
         self.rules = rules
-        self.tables = _order_tables(descriptions)
+        self.tables = _order_tables(descriptions, rules.attested_only)
+        self.statements = CompiledStatements(rules.statements)
         self.description_starts = np.array([*firsts, len(descriptions)], np.int32)
         elements = [[element.features for element in description.elements] for description in descriptions]
         self.lists = class_lists([*elements, [descriptions[number].head for number in firsts]])
@@ -73,7 +76,7 @@ class AppliedRules:
         parent: each node's governor after forced climbing.
         first_description, last_description: for each node, the descriptions (both ends included) that its domain may
             follow. They accept disjoint sets of orders.
-        anchor: for each node, the node that its domain is split around. An anchor may not climb.
+        anchor: for each node, the node that its domain is split around.
     """
 
     def __init__(self, compiled: CompiledRules, features: Features) -> None:
@@ -92,7 +95,9 @@ class AppliedRules:
         self.anchor: Ints = nodes
         if around_auxiliary.any():
             self.anchor = np.where(around_auxiliary[self.first_description], features.anchor, nodes)
-        self.barriers = _barriers(rules.climbers, features, self.parent, self.anchor)
+        self.barriers = _barriers(rules, features, self.parent, nodes if rules.attested_only else self.anchor)
+        self.statements = compiled.statements.statements
+        self.claims = compiled.statements.applied(features, self.parent)
 
     def elements(self, descriptions: Ints, nodes: Ints, places: Ints) -> Ints:
         """The element of each node under a description, in a place: a climbing distance, `AS_HEAD` or `AS_ANCHOR`."""
@@ -100,7 +105,7 @@ class AppliedRules:
 
 
 @kernel
-def barrier(barriers: Barriers, node: int, site: int) -> int:
+def barrier(barriers: Barriers, claims: Claims, node: int, site: int) -> int:
     """What keeps a node from climbing to an ancestor: a node it may not pass, `MAY_NOT_LAND`, `ANCHORED` or `OPEN`."""
     parent, anchor, relation, category, through, to = barriers
     passed = parent[node]
@@ -109,13 +114,13 @@ def barrier(barriers: Barriers, node: int, site: int) -> int:
     if anchor[passed] == node:
         return ANCHORED
     while passed != site and passed != NO_NODE:
-        if not through[relation[node], relation[passed]]:
+        if not through[relation[node], relation[passed]] or barring(claims, node, passed) != NOBODY:
             return int(passed)
         passed = parent[passed]
     return OPEN if to[relation[node], category[site]] else MAY_NOT_LAND
 
 
-def _order_tables(descriptions: tuple[Description, ...]) -> OrderTables:
+def _order_tables(descriptions: tuple[Description, ...], attested_only: bool) -> OrderTables:
     sizes = [len(description.elements) + 1 for description in descriptions]
     element_starts = np.cumsum([0, *sizes], dtype=np.int32)
     spans = np.full((element_starts[-1], 2, 2), -1, np.int32)
@@ -126,29 +131,35 @@ def _order_tables(descriptions: tuple[Description, ...]) -> OrderTables:
         for side in (BEFORE, AFTER):
             first, last = own[:, side].T
             forbidden[start : start + size, side, :size] = (first[:, None] > last) & (last >= 0)
+            if attested_only:
+                counts = np.array(getattr(description.table, SIDES[side]) or np.zeros((size - 1, size - 1)))
+                forbidden[start : start + size - 1, side, : size - 1] &= may_be_enforced(counts.T, counts)
         for rule in description.precedences:
             forbidden[start + rule.second, SIDES.index(rule.side), rule.first] = True
-    limits = [limit for description in descriptions for limit in description.limits]
+    own_limits = [description.cardinalities for description in descriptions]
+    limits = [limit for own in own_limits for limit in own]
     counted = np.zeros((len(limits), max(sizes)), np.bool_)
     for row, limit in zip(counted, limits, strict=True):
         row[list(limit.elements)] = True
     bounds = [(SIDES.index(it.side), it.least, UNLIMITED if it.most is None else it.most) for it in limits]
-    limit_starts = np.cumsum([0, *(len(description.limits) for description in descriptions)], dtype=np.int32)
+    limit_starts = np.cumsum([0, *map(len, own_limits)], dtype=np.int32)
     return OrderTables(
         element_starts, spans, forbidden, limit_starts, np.array(bounds, np.int32).reshape(-1, 3), counted
     )
 
 
-def _barriers(climbers: tuple[Climber, ...] | None, features: Features, parent: Ints, anchor: Ints) -> Barriers:
-    if climbers is None:
+def _barriers(rules: Rules, features: Features, parent: Ints, anchor: Ints) -> Barriers:
+    if rules.climbers is None:
         same, everything = np.zeros(len(parent), np.int32), np.ones((1, 1), np.bool_)
         return Barriers(parent, anchor, same, same, everything, everything)
-    relations, categories = features["base"], features["category"]
-    through = np.zeros((len(relations.values),) * 2, np.bool_)
-    to = np.zeros((len(relations.values), len(categories.values)), np.bool_)
-    for climber in climbers:
+    relations, categories, is_lenient = features["base"], features["category"], rules.attested_only
+    through = np.full((len(relations.values),) * 2, is_lenient)
+    to = np.full((len(relations.values), len(categories.values)), is_lenient)
+    for climber in rules.climbers:
         if climber.relation in relations.values:
             row = relations.values.index(climber.relation)
-            through[row] = [value in climber.through for value in relations.values]
-            to[row] = [value in climber.to for value in categories.values]
+            through[row] = [
+                it in climber.through or (is_lenient and it not in climber.inside) for it in relations.values
+            ]
+            to[row] = [it in climber.to or (is_lenient and it not in climber.below) for it in categories.values]
     return Barriers(parent, anchor, relations.codes, categories.codes, through, to)

@@ -9,7 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordorder.features.pairs import Members, Pairs, paired
-from wordorder.grammar.rules import SIDES, Side
+from wordorder.grammar.values import SIDES, Side
+from wordorder.matching.cases import Cases, cases_of
+from wordorder.matching.claims import Claims
 from wordorder.matching.classify import AS_HEAD
 from wordorder.matching.climbing import stretches
 from wordorder.matching.compiled import AFTER, BEFORE, OPEN, AppliedRules, Barriers, OrderTables, barrier
@@ -45,7 +47,7 @@ class Matching:
         domains: the domains of the climb trees, or those given.
         places, anchors: as `Domains.places` gives them.
         description: for each domain, its description.
-        broken_limit: for each domain, the first of its description's limits that it breaks, or `KEPT`.
+        broken_limit: for each domain, the first of its description's cardinalities that it breaks, or `KEPT`.
         element, field: for each member, its element and the first field open to it.
         fault: for each member, `IN_ORDER`, `CLOSED_SIDE`, or the earlier member that it should precede.
         blocked: for each node, what `barrier` says of its climb.
@@ -59,7 +61,7 @@ class Matching:
         self.description, self.element, excess = self._choose_descriptions()
         self.broken_limit: Ints = np.where(excess.any(axis=1), (excess > 0).argmax(axis=1), KEPT).astype(np.int32)
         self.field, self.fault = _match(applied.tables, domains.starts, self.anchors, self.description, self.element)
-        self.blocked = _blocked(applied.barriers, domains.landing)
+        self.blocked = _blocked(applied.barriers, applied.claims, domains.landing)
 
     @cached_property
     def side(self) -> Ints:
@@ -73,8 +75,20 @@ class Matching:
         is_dependent = domains.nodes != domains.heads[self.of_member]
         faulty = (self.fault != IN_ORDER) | (is_dependent & (self.blocked[domains.nodes] != OPEN))
         violated: Flags = self.broken_limit != KEPT
-        violated[self.of_member[faulty]] = True
+        violated[self.of_member[faulty]] = violated[self.domain_of[self.broken_cases.head]] = True
         return violated
+
+    @cached_property
+    def broken_cases(self) -> Cases:
+        """The cases that break a categorical statement."""
+        return cases_of(self.applied.claims, self.domains, self.anchors, only_violations=True)
+
+    @cached_property
+    def domain_of(self) -> Ints:
+        """For each node that heads a domain, that domain."""
+        domain = np.zeros(len(self.domains.landing), np.int32)
+        domain[self.domains.heads] = np.arange(len(self.domains.heads))
+        return domain
 
     @cached_property
     def row(self) -> Ints:
@@ -101,7 +115,7 @@ class Matching:
         return Classified(self.domains.heads[self.of_member], self.domains.nodes, description, element, side)
 
     def _choose_descriptions(self) -> tuple[Ints, Ints, Ints]:
-        """Of a head's clause types, the first whose defining limit the domain comes nearest to."""
+        """Of a head's clause types, the first whose position the domain comes nearest to."""
         applied, domains = self.applied, self.domains
         description, last = applied.first_description[domains.heads], applied.last_description[domains.heads]
         element = applied.elements(description[self.of_member], domains.nodes, self.places)
@@ -164,8 +178,10 @@ def _match(tables: OrderTables, starts: Ints, anchors: Ints, description: Ints, 
 
 
 @kernel
-def _blocked(barriers: Barriers, landing: Ints) -> Ints:
+def _blocked(barriers: Barriers, claims: Claims, landing: Ints) -> Ints:
     blocked = np.empty(len(landing), np.int32)
     for node in range(len(landing)):
-        blocked[node] = OPEN if landing[node] == barriers.parent[node] else barrier(barriers, node, landing[node])
+        blocked[node] = (
+            OPEN if landing[node] == barriers.parent[node] else barrier(barriers, claims, node, landing[node])
+        )
     return blocked

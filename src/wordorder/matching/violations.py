@@ -3,106 +3,113 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import NDArray
 
-from wordorder.grammar import statements
-from wordorder.grammar.rules import SIDES
-from wordorder.grammar.statements import Statement
+from wordorder.grammar import field_wording
+from wordorder.grammar.field_wording import WordedRule, worded
+from wordorder.grammar.statements import Adjacency, Place
+from wordorder.grammar.values import SIDES
+from wordorder.matching.cases import words_at_fault
+from wordorder.matching.claims import NOBODY, barring
 from wordorder.matching.compiled import ANCHORED, MAY_NOT_LAND, OPEN
 from wordorder.matching.matching import CLOSED_SIDE, KEPT, Matching
 from wordorder.numerics.arrays import combinations
-from wordorder.numerics.kernels import Ints, Longs
 
-Numbers = Ints | Longs
-
+Numbers = NDArray[Any]
 DETAILS = ("kind", "words", "forms", "rule", "obeyed", "broken")
+_RULE = pl.Schema({"rule": pl.String(), "obeyed": pl.Int64(), "broken": pl.Int64(), "by_user": pl.Boolean()})
+_KINDS = {Place: "place", Adjacency: "adjacency"}
 
 
 def violations(matching: Matching) -> pl.DataFrame:
-    """A row for each violation in some matched trees, in the order of their sentences and heads."""
+    """A row for each violation in some matched trees, by sentence and head. Statements come first."""
     trees = matching.applied.features.trees
-    found = pl.concat([_sides(matching), _orders(matching), _cardinalities(matching), _barriers(matching)])
-    found = found.sort("domain", "node", maintain_order=True)
-    domain, ends = found["domain"].to_numpy(), found.select("node", "other").to_numpy().T
+    parts = (_statements, _sides, _orders, _cardinalities, _barriers)
+    found = pl.concat([part(matching) for part in parts]).sort("domain", maintain_order=True)
+    domain = found["domain"].to_numpy()
     heads = matching.domains.heads[domain]
     sentence = trees.sentence[heads]
     refused, number = np.unique(sentence, return_inverse=True)
-    ids, forms = (trees.treebank.words[name].cast(kind) for name, kind in (("id", pl.Int32), ("form", pl.Categorical)))
-
-    def pair(column: pl.Series) -> pl.Expr:
-        one, other = (pl.lit(column.gather(trees.rows[end])) for end in ends)
-        return pl.concat_list(one, pl.when(pl.col("node") != pl.col("other")).then(other)).list.drop_nulls()
-
+    words = trees.words.select("id", pl.col("form").cast(pl.String))
+    named = found.select("nodes").with_row_index().explode("nodes").drop_nulls()
+    named = named.hstack(words[named["nodes"]]).group_by("index", maintain_order=True).agg(words="id", forms="form")
     labels = pl.Series([description.label for description in matching.applied.rules.descriptions])
     table = found.with_columns(
         *trees.treebank.sentences.select("sent_id", "file", "line")[sentence],
+        *named.drop("index"),
         sentence=pl.Series(sentence, dtype=pl.Int64),
         text=pl.Series(trees.treebank.take(refused).texts() if len(refused) else [], dtype=pl.String).gather(number),
-        head=ids.gather(trees.rows[heads]),
-        head_form=forms.gather(trees.rows[heads]).cast(pl.String),
+        head=words["id"].gather(heads),
+        head_form=words["form"].gather(heads),
         description=labels.gather(matching.description[domain]),
-        words=pair(ids),
-        forms=pair(forms).cast(pl.List(pl.String)),
     )
-    columns = ("sentence", "sent_id", "file", "line", "text", "head", "head_form", "description", *DETAILS)
-    return table.select(columns)
+    where = ("sentence", "sent_id", "file", "line", "text", "head", "head_form", "description")
+    return table.select(*where, *DETAILS, "statement", "by_user")
 
 
-def _stated(
-    kind: str, domain: Numbers, node: Numbers, other: Numbers, keys: Sequence[Numbers], state: Callable[..., Statement]
+def _rows(
+    kind: str, domain: Numbers, nodes: Sequence[Numbers], keys: Sequence[Numbers], word: Callable[..., WordedRule]
 ) -> pl.DataFrame:
     """Violations of one kind. Those with equal keys break the same rule, which is put into words once."""
     firsts, numbers = combinations(keys, len(domain))
-    rules = [state(*key) for key in zip(*(column[firsts].tolist() for column in keys), strict=True)]
-    stated = pl.DataFrame(rules, {"rule": pl.String, "obeyed": pl.Int64, "broken": pl.Int64}, orient="row")[numbers]
-    where = pl.DataFrame({"domain": domain, "node": node, "other": other}).cast(pl.Int64)
-    return where.hstack(stated).with_columns(kind=pl.lit(kind))
+    rules = [word(*key) for key in zip(*(column[firsts].tolist() for column in keys), strict=True)]
+    at_fault = pl.DataFrame([it.astype(np.int64) for it in nodes]).select(
+        nodes=pl.concat_list(pl.all()).list.unique(maintain_order=True)
+    )
+    where = at_fault.with_columns(domain=domain.astype(np.int64), kind=pl.lit(kind), statement=pl.lit(None, pl.Int64))
+    return where.hstack(pl.DataFrame(rules, _RULE, orient="row")[numbers])
+
+
+def _statements(matching: Matching) -> pl.DataFrame:
+    """A statement is broken once in a domain, however many of its cases are."""
+    applied, domains, cases = matching.applied, matching.domains, matching.broken_cases
+    domain, statement = matching.domain_of[cases.head], applied.claims.tests["statement"][cases.test]
+    case, node = words_at_fault(applied.claims, cases, domain, domains.starts, domains.nodes).T
+    found = pl.DataFrame({"domain": domain[case], "statement": statement[case], "nodes": node}).cast(pl.Int64)
+    found = found.group_by("domain", "statement").agg(pl.col("nodes").unique().sort()).sort("domain", "statement")
+    domain, statement, scheme = found["domain"].to_numpy(), found["statement"].to_numpy(), applied.features.trees.scheme
+    kinds = pl.Series([_KINDS.get(type(it.claim), "order") for it in applied.statements], dtype=pl.String)
+    rows = _rows("", domain, [domain], [statement], lambda number: worded(applied.statements[number], scheme))
+    return rows.with_columns(*found, kind=kinds.gather(statement))
 
 
 def _sides(matching: Matching) -> pl.DataFrame:
-    members = np.flatnonzero(matching.fault == CLOSED_SIDE)
-    domain, nodes, descriptions = (
-        matching.of_member[members],
-        matching.domains.nodes[members],
-        matching.applied.rules.descriptions,
-    )
+    members, descriptions = np.flatnonzero(matching.fault == CLOSED_SIDE), matching.applied.rules.descriptions
+    domain = matching.of_member[members]
+
+    def word(number: int, element: int, side: int) -> WordedRule:
+        return field_wording.closed_side(descriptions[number], element, SIDES[side])
+
     keys = (matching.description[domain], matching.element[members], matching.side[members])
-    return _stated(
-        "side",
-        domain,
-        nodes,
-        nodes,
-        keys,
-        lambda number, element, side: statements.closed_side(descriptions[number], element, SIDES[side]),
-    )
+    return _rows("side", domain, [matching.domains.nodes[members]], keys, word)
 
 
 def _orders(matching: Matching) -> pl.DataFrame:
     later = np.flatnonzero(matching.fault >= 0)
     earlier, domain, nodes = matching.fault[later], matching.of_member[later], matching.domains.nodes
+
+    def word(number: int, first: int, second: int, side: int) -> WordedRule:
+        return field_wording.precedence(matching.applied.rules.descriptions[number], first, second, SIDES[side])
+
     keys = (matching.description[domain], matching.element[later], matching.element[earlier], matching.side[later])
-
-    def state(number: int, first: int, second: int, side: int) -> Statement:
-        return statements.precedence(matching.applied.rules.descriptions[number], first, second, SIDES[side])
-
-    return _stated("order", domain, nodes[earlier], nodes[later], keys, state)
+    return _rows("order", domain, [nodes[earlier], nodes[later]], keys, word)
 
 
 def _cardinalities(matching: Matching) -> pl.DataFrame:
-    domain = np.flatnonzero(matching.broken_limit != KEPT)
-    anchors, rules = matching.domains.nodes[matching.anchors[domain]], matching.applied.rules
+    domain, descriptions = np.flatnonzero(matching.broken_limit != KEPT), matching.applied.rules.descriptions
 
-    def state(number: int, limit: int) -> Statement:
-        description = rules.descriptions[number]
-        return statements.cardinality(
-            description, description.limits[limit], statements.clause_types(rules, description)
-        )
+    def word(number: int, limit: int) -> WordedRule:
+        return field_wording.cardinality(descriptions[number], descriptions[number].cardinalities[limit])
 
-    return _stated(
-        "cardinality", domain, anchors, anchors, (matching.description[domain], matching.broken_limit[domain]), state
+    anchors, keys = (
+        matching.domains.nodes[matching.anchors[domain]],
+        (matching.description[domain], matching.broken_limit[domain]),
     )
+    return _rows("cardinality", domain, [anchors], keys, word)
 
 
 def _barriers(matching: Matching) -> pl.DataFrame:
@@ -111,11 +118,17 @@ def _barriers(matching: Matching) -> pl.DataFrame:
     base, category = applied.features["base"], applied.features["category"]
     passed = np.where(blocked >= 0, blocked, nodes)
     through, to = base.codes[passed] * (blocked >= 0), category.codes[landing] * (blocked == MAY_NOT_LAND)
+    statement = np.full(len(nodes), NOBODY)
+    for index in np.flatnonzero(blocked >= 0) if len(applied.claims.barriers) else ():
+        statement[index] = barring(applied.claims, nodes[index], passed[index])
 
-    def state(anchored: int, relation: int, through: int, to: int) -> Statement:
+    def word(statement: int, anchored: int, relation: int, through: int, to: int) -> WordedRule:
+        if statement:
+            return worded(applied.statements[statement - 1], applied.features.trees.scheme)
         if anchored:
-            return statements.ANCHORED
-        return statements.barrier(applied.rules, base.values[relation], base.values[through], category.values[to])
+            return field_wording.ANCHORED
+        return field_wording.barrier(applied.rules, base.values[relation], base.values[through], category.values[to])
 
-    keys = ((blocked == ANCHORED).astype(np.int32), base.codes[nodes], through, to)
-    return _stated("barrier", np.searchsorted(matching.domains.heads, landing), nodes, passed, keys, state)
+    keys = (statement + 1, (blocked == ANCHORED).astype(np.int32), base.codes[nodes], through, to)
+    rows = _rows("barrier", matching.domain_of[landing], [nodes, passed], keys, word)
+    return rows.with_columns(statement=pl.Series(statement, dtype=pl.Int64).replace(NOBODY, None))

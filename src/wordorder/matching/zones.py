@@ -1,7 +1,7 @@
 """Zones: the coarse fields of a clause, which lie between its stable anchors.
 
-The scheme says which members are verbs and which introduce a clause. The grammar says what was learned about them:
-whether the finite verb opens the bracket or closes it, what stands outside the prefield, and what follows the bracket.
+The scheme says which members are verbs and which introduce a clause. The grammar says whether the language has a
+sentence bracket, and what follows it. Which bracket the finite verb stands in is observed in each clause.
 """
 
 from __future__ import annotations
@@ -42,7 +42,44 @@ def has_zones(features: Features) -> Flags:
         trees.has_dependent(trees.has_role("complementiser"))
         | features["category"].where("clause", "verb")[trees.parent]
     )
-    return features.is_clause | (features["category"].where("verb") & apart)
+    zoned: Flags = features.is_clause | (features["category"].where("verb") & apart)
+    return zoned
+
+
+def _is_introducer(matching: Matching) -> Flags:
+    features = matching.applied.features
+    introduces = (features.role("complementiser") | features.is_wh)[matching.domains.nodes]
+    return np.logical_and(introduces, matching.places != AS_HEAD)
+
+
+def is_verb_late(matching: Matching) -> Flags:
+    """For each domain, whether its anchor stands in the right bracket.
+
+    It does in a non-finite clause, and after an introducing word unless the subject follows. Elsewhere it does if
+    several members or a verb precede it, and no phrase or verb follows.
+    """
+    features, domains = matching.applied.features, matching.domains
+    nodes, offset = domains.nodes, np.arange(len(domains.nodes)) - matching.anchors[matching.of_member]
+    is_head = matching.places == AS_HEAD
+
+    def count(members: Flags) -> Longs:
+        return np.bincount(matching.of_member[members], minlength=len(domains.heads))
+
+    proper = is_head | ~features["kind"].where("coordinator", "aside", "conjunct", "clause")[nodes]
+    is_last = count(proper & (offset > 0) & (is_head | ~has_zones(features)[nodes])) == 0
+    is_subordinate = features["clause"].where("subordinated", "relative", "interrogative")[domains.heads]
+    is_introduced = is_subordinate & (count(_is_introducer(matching) & (offset < 0)) > 0)
+    is_inverted = count(~is_head & (features.role("subject") & ~features.is_clause)[nodes] & (offset > 0)) > 0
+    before = count(proper & (offset < 0))
+    follows_verb = count(is_head & features.role("verb")[nodes] & (offset < 0)) > 0
+    ends_clause = is_last & ((before > 1) | follows_verb | is_subordinate)
+    late: Flags = (
+        ~features.is_clause[domains.heads]
+        | (is_introduced & ~is_inverted)
+        | ends_clause
+        | (is_subordinate & (before > 1))
+    )
+    return late
 
 
 def zones(matching: Matching, rules: Rules | None = None) -> Ints:
@@ -73,7 +110,7 @@ def zones(matching: Matching, rules: Rules | None = None) -> Ints:
     dependent, verbal, clausal = matching.places != AS_HEAD, is_verbal(matching), has_zones(features)
     beside = dependent & (trees.has_role("juxtaposed") & clausal)[nodes]
     coordinator = dependent & (trees.has_role("coordinator") & (trees.weight <= 2))[nodes]
-    introducer = dependent & ~verbal & (trees.has_role("complementiser") | features.is_wh)[nodes]
+    introducer = _is_introducer(matching) & ~verbal
     trailing = np.zeros(len(trees), np.bool_)
     for word_class in rules.postfield:
         trailing |= matches(features, word_class)
@@ -81,7 +118,7 @@ def zones(matching: Matching, rules: Rules | None = None) -> Ints:
     closing = after_last(~beside, anchor + 1, ends)
 
     # The finite verb as the left bracket.
-    core = first(_counted(matching), opening, anchor)
+    core = first(~(dependent & features["kind"].where("coordinator", "aside")[nodes]), opening, anchor)
     prefield = np.where((core < anchor) & dependent[core], core, opening)
     right = first(verbal, anchor + 1, closing)
     right = np.where(right < closing, right, after_last(~(dependent & trailing[nodes]), anchor + 1, closing))
@@ -95,27 +132,16 @@ def zones(matching: Matching, rules: Rules | None = None) -> Ints:
         opening,
         opening,
         left,
-        first(~introducer, left, np.minimum(left + 1, right)),
+        np.where(introducer[np.minimum(left, len(nodes) - 1)], np.minimum(left + 1, right), left),
         right,
         first(~verbal, anchor, closing),
     )
 
-    bracket = np.array([description.bracket for description in rules.descriptions])[matching.description]
-    borders = np.where(bracket == "left", verb_early, verb_late)
+    has_brackets = any(description.bracket for description in rules.descriptions)
+    borders = np.where(is_verb_late(matching), verb_late, verb_early)
     zone: Ints = (index >= borders[:, of_member]).sum(axis=0).astype(np.int32)
     outside = (beside & (index < opening[of_member])) | (index >= closing[of_member])
-    zone[outside | ~(clausal[domains.heads] & (bracket != ""))[of_member]] = NO_ZONE
+    zone[outside | ~(clausal[domains.heads] & has_brackets)[of_member]] = NO_ZONE
     joins_clauses = trees.has_role("coordinator") & trees.has_dependent(clausal & trees.has_role("conjunct"))
-    zone[~dependent & joins_clauses[nodes]] = CONJUNCTION
+    zone[~dependent & joins_clauses[nodes] & has_brackets] = CONJUNCTION
     return zone
-
-
-def _counted(matching: Matching) -> Flags:
-    """For each member, whether it counts when the anchor's position is told."""
-    tables, descriptions = matching.applied.tables, matching.applied.rules.descriptions
-    counted = np.ones(len(tables.spans), np.bool_)
-    for number, description in enumerate(descriptions):
-        if description.position:
-            start, end = tables.element_starts[number : number + 2]
-            counted[start:end] = tables.counted[tables.limit_starts[number], : end - start]
-    return counted[matching.row]

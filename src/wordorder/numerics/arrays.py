@@ -62,3 +62,10 @@ def where(column: pl.Series, holds: Callable[[str], bool]) -> NDArray[np.bool_]:
     """Test each distinct value of a column once. For a few sentences, a Polars query costs far more."""
     distinct, codes = factorised(column)
     return np.array(list(map(holds, distinct.to_list())), np.bool_).take(codes)
+
+
+def cheapest(group: NDArray[Any], cost: NDArray[Any]) -> dict[int, int]:
+    """In each group, the first of the cheapest items."""
+    order = np.lexsort((cost, group))
+    firsts = order[np.flatnonzero(np.diff(group[order], prepend=-1))]
+    return dict(zip(group[firsts].tolist(), firsts.tolist(), strict=True))

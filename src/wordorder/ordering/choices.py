@@ -7,7 +7,7 @@ from collections.abc import Iterator
 import numpy as np
 import polars as pl
 
-from wordorder.grammar.statements import Statement
+from wordorder.grammar.field_wording import WordedRule
 from wordorder.matching.domains import Domains
 from wordorder.matching.matching import Matching
 from wordorder.matching.violations import violations as violations_in
@@ -151,7 +151,7 @@ class _Chooser:
         table = violations_in(Matching(self.trees.applied, domains))
         found: dict[tuple[int, int], list[str]] = {}
         for sentence, head, *rule in table.select("sentence", "head", "rule", "obeyed", "broken").iter_rows():
-            found.setdefault((sentence, head), []).append(str(Statement(*rule)))
+            found.setdefault((sentence, head), []).append(str(WordedRule(*rule)))
         return found
 
     def _said(self, one: int, relation: str, other: int) -> tuple[tuple[int, int], str]:

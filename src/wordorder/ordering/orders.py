@@ -149,13 +149,15 @@ class Judgement(msgspec.Struct, frozen=True):
     """The verdict on the order of a sentence's words.
 
     `reason` is the rule that it breaks or, if it is permitted but not the best, the preferences that the best order
-    wins by. Unless it is `exact`, the probability comes from a bounded search.
+    wins by. Unless it is `exact`, the probability comes from a bounded search. The `score` is a log weight that is
+    finite for refused orders too, and comparable among the orders of one tree.
     """
 
     sent_id: str
     text: str
     permitted: bool
     probability: float
+    score: float
     exact: bool
     is_best: bool
     best: str

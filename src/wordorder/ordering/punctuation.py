@@ -9,7 +9,7 @@ from wordorder.numerics.kernels import Ints, Longs
 from wordorder.ordering.boundaries import with_marks_placed
 from wordorder.ordering.scoring.punctuation_marks import Marks
 from wordorder.ordering.search.linearising import linearise
-from wordorder.ordering.search.solving import Batch, unruled
+from wordorder.ordering.search.rules import Batch, unruled
 from wordorder.ordering.search.unordered import UnorderedTrees
 from wordorder.treebank.trees import NO_NODE
 

@@ -1,14 +1,16 @@
-"""A grammar as tables to read: a summary, the zones of its clauses, and its field descriptions."""
+"""A grammar as tables to read: its sketch, the zones of its clauses, and its field descriptions."""
 
 from collections import Counter
 from collections.abc import Iterator
 
 from wordorder.errors import InputError
-from wordorder.grammar import statements
+from wordorder.grammar import field_wording
 from wordorder.grammar.classes import label, starting_class
 from wordorder.grammar.field_grammar import FieldGrammar
-from wordorder.grammar.rules import SIDES, ZONES, Description, Element, Rules, Zone
-from wordorder.grammar.wording import plain_sentences, title, zone_name
+from wordorder.grammar.rules import ZONES, Description, Element, Rules, Zone
+from wordorder.grammar.values import SIDES
+from wordorder.grammar.wording import title, zone_name
+from wordorder.render.sketches import sketch_tables
 from wordorder.render.tables import Cell, Report, Table
 from wordorder.text import counted
 from wordorder.treebank.schemes.scheme import scheme_named
@@ -25,21 +27,32 @@ _LEGEND = (
 )
 
 
-def overview(grammar: FieldGrammar, head: str | None = None, detail: bool = False) -> Report:
-    """The whole grammar, or the descriptions whose label or title holds every word of `head`."""
-    descriptions = [it for it in grammar.rules.descriptions if it.count or detail]
+def overview(grammar: FieldGrammar, head: str | None = None, detail: bool = False, find: str | None = None) -> Report:
+    """The sketch, or its lines about something to `find`; or the descriptions whose label or title holds `head`.
+
+    The descriptions follow the sketch with `detail`, and where they are all the rules that there are.
+    """
+    if head and find:
+        raise InputError(
+            "a word is looked up in the sketch, and a head in the field descriptions", "Give one of the two."
+        )
     if head:
         descriptions = chosen_descriptions(grammar, head)
-        tables = [
-            table for it in descriptions for table in (*_zone_view(grammar, it), *_described(grammar, it, detail))
-        ]
-        return Report(tables)
+        return Report(
+            [table for it in descriptions for table in (*_zone_view(grammar, it), *_described(grammar, it, detail))]
+        )
+    sketch, descriptions = sketch_tables(grammar, find), [it for it in grammar.rules.descriptions if it.count or detail]
+    if find or not grammar.source.sentences:
+        return Report(sketch)
+    if grammar.settings.statements and not detail:
+        more = f"Enforced too: {counted(len(descriptions), 'field description')}. See --head noun, or --detail."
+        return Report([*sketch, Table("The fine print", notes=[more])])
     clauses = sorted((it for it in descriptions if it.bracket), key=lambda it: -it.count)
-    kinds = {(it.position, it.splits_around_auxiliary): it for it in reversed(clauses)}
+    kinds = {(it.position or it.bracket, it.splits_around_auxiliary): it for it in reversed(clauses)}
     views = [view for it in clauses if it in kinds.values() for view in _zone_view(grammar, it)][:ZONE_VIEWS]
     legend = [Table("Field descriptions", notes=_LEGEND)] * (grammar.settings.edges == "statistical")
     described = [table for it in descriptions for table in _described(grammar, it, detail)]
-    return Report([_summary(grammar), *views, *legend, *described, *_climbing(grammar.rules, detail), *_pins(grammar)])
+    return Report([*sketch, *views, *legend, *described, *_climbing(grammar.rules, detail)])
 
 
 def zone_members(grammar: FieldGrammar, description: Description) -> dict[Zone, Counter[str]]:
@@ -50,7 +63,7 @@ def zone_members(grammar: FieldGrammar, description: Description) -> dict[Zone, 
         name = " ".join(
             "climbed" if key == "dist" else key if own == ("yes",) else own[0] for key, own in start.items()
         )
-        name = statements.anchor_name(description).removeprefix("the ") if index == 0 else name or "others"
+        name = field_wording.anchor_name(description).removeprefix("the ") if index == 0 else name or "others"
         for side, zone, count in zip(SIDES, element.zones, element.counts, strict=True):
             if zone and element.fields(side):
                 found[zone][name] += count
@@ -70,15 +83,6 @@ def chosen_descriptions(grammar: FieldGrammar, head: str) -> list[Description]:
     raise InputError(f"no description matches {head!r}", f"Give part of a title or of a label, such as {labels}.")
 
 
-def _summary(grammar: FieldGrammar) -> Table:
-    source, scheme = grammar.source, scheme_named(grammar.scheme)
-    size = f"{counted(source.sentences, 'sentence')}, {counted(source.words, 'word')}"
-    notes = plain_sentences(grammar)
-    if source.is_small:
-        notes.append("The corpus is small, so this grammar is tentative.")
-    return Table(f"Word order in {size} ({scheme.title}, preset {grammar.settings.preset})", notes=notes)
-
-
 def _heading(grammar: FieldGrammar, description: Description) -> str:
     name = title(description, scheme_named(grammar.scheme))
     return f"{name} {description.label}: {counted(description.count, 'domain')}"
@@ -90,7 +94,7 @@ def _zone_view(grammar: FieldGrammar, description: Description) -> Iterator[Tabl
         for zone, members in zone_members(grammar, description).items()
     ]
     if description.bracket and rows:
-        notes = [*_limits(grammar.rules, description)[:1], *_example(description)]
+        notes = [*_limits(description)[:1], *_example(description)]
         yield Table(f"Zones. {_heading(grammar, description)}", ("zone", "members", "mostly"), rows, notes)
 
 
@@ -100,7 +104,7 @@ def _described(grammar: FieldGrammar, description: Description, detail: bool) ->
     notes = [
         *left_out,
         *_apart(grammar.rules, description),
-        *_limits(grammar.rules, description),
+        *_limits(description),
         *_example(description),
     ]
     if description.precedences and not detail:
@@ -108,7 +112,7 @@ def _described(grammar: FieldGrammar, description: Description, detail: bool) ->
     yield Table(_heading(grammar, description), columns, rows, notes)
     if detail:
         rules = [
-            str(statements.precedence(description, it.first, it.second, it.side)) for it in description.precedences
+            str(field_wording.precedence(description, it.first, it.second, it.side)) for it in description.precedences
         ]
         cardinalities = [
             (number, _CARDINALITIES[it.cardinality], *it.counts) for number, it in enumerate(description.fields)
@@ -136,13 +140,11 @@ def _by_class(description: Description, detail: bool) -> tuple[tuple[str, ...], 
             for field in range(len(description.fields))
         )
         counts = (None, None) if element is anchor else element.counts
-        name = label(element.features, None if detail else SHOWN_VALUES) + " (pinned)" * element.pinned
+        name = label(element.features, None if detail else SHOWN_VALUES)
         rows.append((name, "".join(marks), *counts, element.example))
-    rest = frequent[len(shown) :]
-    left_out = [
-        f"{counted(len(rest), 'rarer class', 'rarer classes')}, "
-        f"with {counted(sum(sum(it.counts) for it in rest), 'member')}."
-    ]
+    rest = [it for it in frequent[len(shown) :] if any(it.counts)]
+    members = counted(sum(sum(it.counts) for it in rest), "member")
+    left_out = [f"{counted(len(rest), 'rarer class', 'rarer classes')}, with {members}."]
     return ("class", "fields", "before", "after", "example"), rows, left_out if rest else []
 
 
@@ -191,15 +193,8 @@ def _listed(counts: Counter[str], most: int | None) -> str:
     )
 
 
-def _limits(rules: Rules, description: Description) -> list[str]:
-    siblings = statements.clause_types(rules, description)
-    stated = [
-        statements.cardinality(description, it, siblings)
-        for it in description.limits
-        if it.least or it.most is not None
-    ]
-    own = [f"Here: {statements.cardinality(description, description.limits[0]).text}."] if len(siblings) > 1 else []
-    return own + [f"Rule: {statement}." for statement in stated]
+def _limits(description: Description) -> list[str]:
+    return [f"Rule: {rule}." for rule in field_wording.cardinalities(description)]
 
 
 def _apart(rules: Rules, description: Description) -> list[str]:
@@ -246,9 +241,3 @@ def _climbing(rules: Rules, detail: bool) -> Iterator[Table]:
         )
     if notes:
         yield Table("Climbing", ("relation", "climbed", "of", "may climb out of", "may land at"), rows, notes)
-
-
-def _pins(grammar: FieldGrammar) -> Iterator[Table]:
-    rows = [(it.rule, it.obeyed, it.broken, " ".join(it.counterexamples)) for it in grammar.pins]
-    if rows:
-        yield Table("Hand-written rules", ("rule", "obeyed", "broken", "counterexamples"), rows)

@@ -6,7 +6,7 @@ from wordorder.explorer.evidence import Line
 from wordorder.explorer.subjects import FieldSubject
 from wordorder.explorer.views.descriptions import Chosen, side_of
 from wordorder.explorer.visits import Pagination, Visit, WebPage
-from wordorder.grammar.rules import Side
+from wordorder.grammar.values import Side
 
 
 class OneOrder(NamedTuple):

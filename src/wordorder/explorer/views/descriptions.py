@@ -13,8 +13,9 @@ from wordorder.explorer.evidence import Line
 from wordorder.explorer.rules import enforced_rules, order_cell, side_cell
 from wordorder.explorer.subjects import FieldSubject
 from wordorder.explorer.visits import Visit, WebPage
-from wordorder.grammar import statements
-from wordorder.grammar.rules import SIDES, Description, Side
+from wordorder.grammar import field_wording
+from wordorder.grammar.rules import Description
+from wordorder.grammar.values import SIDES, Side
 from wordorder.grammar.wording import element_names, title
 from wordorder.render.figures import fields as field_figures
 from wordorder.render.figures import order_graph, precedence
@@ -46,7 +47,7 @@ class Chosen(NamedTuple):
 
     @property
     def anchor(self) -> str:
-        return statements.anchor_name(self.description)
+        return field_wording.anchor_name(self.description)
 
     def page(self, visit: Visit, **content: Any) -> WebPage:
         """A page under the description's heading and tabs."""

@@ -5,8 +5,8 @@ import polars as pl
 from wordorder.explorer.evidence import Line
 from wordorder.explorer.subjects import FieldSubject
 from wordorder.explorer.visits import Visit, WebPage
-from wordorder.grammar.wording import plain_sentences
 from wordorder.render.figures.fields import main_descriptions, zone_diagram
+from wordorder.render.sketches import sketch_tables
 
 _EXAMPLES = 10
 
@@ -16,7 +16,7 @@ def overview(subject: FieldSubject, visit: Visit) -> WebPage:
     grammar = subject.grammar.stored
     content = {
         "grammar": grammar,
-        "facts": plain_sentences(grammar),
+        "sketch": sketch_tables(grammar)[1:],
         "diagrams": [(number, it, zone_diagram(grammar, it)) for number, it in main_descriptions(grammar.rules)],
         "refused": int(subject.refused.sum()) if subject.evidence else None,
     }
@@ -26,7 +26,7 @@ def overview(subject: FieldSubject, visit: Visit) -> WebPage:
 def climbing(subject: FieldSubject, visit: Visit) -> WebPage:
     """Which relations leave their phrase, and where they may go."""
     rules = subject.grammar.rules
-    climbers = sorted((it for it in rules.climbers or () if it.climbed or it.pinned), key=lambda it: -it.climbed)
+    climbers = sorted((it for it in rules.climbers or () if it.climbed), key=lambda it: -it.climbed)
     return WebPage("Climbing", {"rules": rules, "climbers": climbers, "lines": _examples(subject)})
 
 

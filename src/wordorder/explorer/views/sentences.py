@@ -8,8 +8,9 @@ from wordorder.explorer.evidence import Highlights
 from wordorder.explorer.rules import order_cell, side_cell
 from wordorder.explorer.subjects import FieldSubject, Subject
 from wordorder.explorer.visits import Visit, WebPage
-from wordorder.grammar.rules import SIDES, Description
-from wordorder.grammar.statements import Statement
+from wordorder.grammar.field_wording import WordedRule
+from wordorder.grammar.rules import Description
+from wordorder.grammar.values import SIDES
 from wordorder.matching.matching import Matching
 from wordorder.matching.violations import violations
 from wordorder.render.figures.trees import SentenceFigures
@@ -20,7 +21,7 @@ class BrokenRule(NamedTuple):
 
     forms: list[str]
     head_form: str
-    statement: Statement
+    statement: WordedRule
     link: str | None
     description: Description | None
 
@@ -96,7 +97,9 @@ def _broken_rule(visit: Visit, matching: Matching, violation: dict[str, Any]) ->
     description, kind = matching.applied.rules.descriptions[number], violation["kind"]
     members = np.flatnonzero((matching.of_member == domain) & np.isin(ids[domains.nodes], violation["words"]))
     elements = matching.element[members].tolist()
-    if kind == "barrier":
+    if violation["statement"] is not None:
+        link = visit.link("overview")
+    elif kind == "barrier":
         link = visit.link("climbing")
     elif kind == "cardinality" or max(elements) == len(description.elements):
         link = visit.link("rules", description=number)
@@ -104,7 +107,7 @@ def _broken_rule(visit: Visit, matching: Matching, violation: dict[str, Any]) ->
         link = visit.link("cell", **side_cell(number, elements[0], SIDES[1 - matching.side[members[0]]]))
     else:
         link = visit.link("cell", **order_cell(number, elements[1], elements[0], SIDES[matching.side[members[0]]]))
-    statement = Statement(violation["rule"], violation["obeyed"], violation["broken"])
+    statement = WordedRule(violation["rule"], violation["obeyed"], violation["broken"])
     return BrokenRule(
         violation["forms"], violation["head_form"], statement, link, None if kind == "cardinality" else description
     )

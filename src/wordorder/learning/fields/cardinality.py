@@ -1,15 +1,15 @@
-"""Field cardinality (section 4.8): what each field held, and limits across neighbouring fields."""
+"""Field cardinality (section 4.8): what each field held, and the limit that this sets."""
 
 from __future__ import annotations
-
-from collections.abc import Sequence
 
 import numpy as np
 from msgspec.structs import replace
 
-from wordorder.grammar.rules import SIDES, Cardinality, Description, Field, Limit, PrecedenceTable
+from wordorder.features.patterns import pattern_of
+from wordorder.grammar.rules import Cardinality, Description, Field, PrecedenceTable
+from wordorder.grammar.statements import ANCHOR, Counted, Place, Statement, grade_of
+from wordorder.grammar.values import SIDES
 from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE, Tally
-from wordorder.numerics.kernels import Longs
 
 
 def with_counts(description: Description, tally: Tally, factor: float) -> Description:
@@ -48,36 +48,17 @@ def _cardinality(counts: tuple[int, int, int], factor: float) -> Cardinality:
     return "1" if 100 * one >= factor * (none + one + more) else "?"
 
 
-def with_field_limits(description: Description) -> Description:
+def with_field_limits(description: Description, tally: Tally) -> Description:
     """Enforce "at most one" in each field beside the anchor's. Whether a field is filled at all is up to valency."""
-    limits = []
+    statements = []
     for number, field in enumerate(description.fields):
-        if field.cardinality != "*" and number != description.anchor_field:
-            side = SIDES[number > description.anchor_field]
-            own = [index for index, it in enumerate(description.elements) if it.fields(side) == (number, number)]
-            limits.append(Limit(side, tuple(own), 0, 1))
-    return replace(description, limits=(*description.limits, *limits))
-
-
-def with_limit_counts(descriptions: Sequence[Description], tallies: Sequence[Tally]) -> tuple[Description, ...]:
-    """The descriptions with the counts behind their limits. Clause types share those of their first limit."""
-    own = [[_held(limit, tally) for limit in it.limits] for it, tally in zip(descriptions, tallies, strict=True)]
-    counted = []
-    for description, counts in zip(descriptions, own, strict=True):
-        if description.position:
-            shared = np.sum(
-                [other[0] for it, other in zip(descriptions, own, strict=True) if it.head == description.head], axis=0
-            )
-            counts = [shared, *counts[1:]]
-        limits = (replace(it, counts=tuple(held.tolist())) for it, held in zip(description.limits, counts, strict=True))
-        counted.append(replace(description, limits=tuple(limits)))
-    return tuple(counted)
-
-
-def _held(limit: Limit, tally: Tally) -> Longs:
-    """In how many domains none, one, or more of the limit's members stood on its side."""
-    members = np.isin(tally.elements, limit.elements) & (
-        tally.offset < 0 if limit.side == "before" else tally.offset > 0
-    )
-    held = np.bincount(tally.of_member[members], minlength=len(tally.frequency))
-    return np.bincount(np.minimum(held, 2), tally.frequency, 3).astype(np.int64)
+        side = SIDES[number > description.anchor_field]
+        own = [index for index, it in enumerate(description.elements) if it.fields(side) == (number, number)]
+        if own and field.cardinality != "*" and number != description.anchor_field:
+            members = np.isin(tally.elements, own) & (tally.offset < 0 if side == "before" else tally.offset > 0)
+            held = np.bincount(tally.of_member[members], minlength=len(tally.frequency))
+            obeyed, broken = (int(tally.frequency[it].sum()) for it in (held <= 1, held > 1))
+            counted = Counted(only=tuple(pattern_of(description.elements[index].features) for index in own))
+            claim = Place(ANCHOR, side, 0, 1, counted, required=True)
+            statements.append(Statement(claim, grade=grade_of(obeyed, broken, True), obeyed=obeyed, broken=broken))
+    return replace(description, statements=tuple(statements))

@@ -10,21 +10,25 @@ from wordorder.features.nodes import Features
 from wordorder.features.of_phrases import CATEGORIES
 from wordorder.features.values import Feature
 from wordorder.grammar.rules import Climber, ForcedClimb
+from wordorder.grammar.statements import may_be_enforced
 from wordorder.matching.climbing import climb
 from wordorder.matching.domains import Domains
 from wordorder.numerics.arrays import combinations
-from wordorder.numerics.kernels import Flags, Longs
+from wordorder.numerics.kernels import Flags, Ints, Longs, kernel
 
-LEAST_RATE = 0.0015
+LEAST_RATE = 0.0005
 LEAST_LANDING = 0.03
 PRIOR_CASES = 100
 MARGIN_CASES = 20
+_FURTHEST = 50  # ancestors that are looked at
 FORCED_SHARE = 0.2
 FORCED_CASES = 10
 FORCED_RELATION_SHARE = 0.02
 
 Climbs = Counter[tuple[str, str, str]]
-"""Counts of ("under", relation, governor's), ("through", relation, phrase left), ("to", relation, category)."""
+"""Counts of ("under", relation, governor's), ("through", relation, phrase left) and ("to", relation,
+category); and of the words that could have done the last two, as ("inside", …) and ("below", …).
+"""
 
 
 def forced_climbs(features: Features) -> tuple[ForcedClimb, ...]:
@@ -32,8 +36,8 @@ def forced_climbs(features: Features) -> tuple[ForcedClimb, ...]:
     trees = features.trees
     parent, base, introduced = trees.parent, features["base"], features["introduced"]
     climbed = climb(parent)[1] > 0
-    verbal = features["category"].where("clause", "verb")
-    in_cluster = features["category"].where("verb") & (parent >= 0) & verbal[parent] & (trees.weight > 1)
+    verbal = features["phrase"].where("clause", "verbal")
+    in_cluster = features["phrase"].where("verbal") & (parent >= 0) & verbal[parent] & (trees.weight > 1)
     in_cluster &= ~trees.has_role("conjunct")
     broken = trees.has_dependent(climbed)
     rules = []
@@ -51,8 +55,7 @@ def forced_climbs(features: Features) -> tuple[ForcedClimb, ...]:
             relations = tuple(base.values[code] for code in np.flatnonzero(left > FORCED_RELATION_SHARE * seen))
             above = tuple(features["above"].values[code] for code in np.unique(features["above"].codes[sources[:-1]]))
             own = {
-                name: (features[name].values[features[name].codes[first]],)
-                for name in ("base", "category", "introduced")
+                name: (features[name].values[features[name].codes[first]],) for name in ("phrase", "base", "introduced")
             }
             rules.append(ForcedClimb(own | {"above": above}, relations, phrases, cases))
     return tuple(rules)
@@ -71,6 +74,14 @@ def count_climbs(features: Features, domains: Domains) -> Climbs:
 
     nodes = np.flatnonzero((parent >= 0) & (parent[parent] >= 0))
     count("under", nodes, base, parent[nodes])
+    for what, feature in (("inside", base), ("below", features["category"])):
+        cells = _occasions(parent, base.codes, feature.codes, what == "inside", len(base.values), len(feature.values))
+        climbs.update(
+            {
+                (what, base.values[row], feature.values[column]): int(cells[row, column])
+                for row, column in np.argwhere(cells)
+            }
+        )
     nodes = np.flatnonzero(domains.distance)
     count("to", nodes, features["category"], domains.landing[nodes])
     passed = parent[nodes]
@@ -81,19 +92,39 @@ def count_climbs(features: Features, domains: Domains) -> Climbs:
     return climbs
 
 
-def climbers(climbs: Climbs, strictness: float) -> tuple[Climber, ...]:
+@kernel
+def _occasions(parent: Ints, relation: Ints, kind: Ints, of_phrases: bool, relations: int, kinds: int) -> Longs:
+    """[relation, kind]: how many words could leave a phrase of the kind, or else land at a site of the kind."""
+    counts, last_counted = np.zeros((relations, kinds), np.int64), np.full(kinds, -1)
+    for node, phrase in enumerate(parent):
+        for _ in range(_FURTHEST):
+            if phrase < 0 or parent[phrase] < 0:
+                break
+            own = kind[phrase if of_phrases else parent[phrase]]
+            counts[relation[node], own] += last_counted[own] != node
+            last_counted[own], phrase = node, parent[phrase]
+    return counts
+
+
+def climbers(climbs: Climbs, strictness: float, attested_only: bool) -> tuple[Climber, ...]:
     """The climbs that are likely enough to be permitted; at strictness 0, all.
 
     The rate at which a relation leaves a kind of phrase backs off to the product of how often that relation climbs and
     how often that phrase lets go, and both back off to the language's rate.
     """
-    relations = sorted({name for what, *names in climbs for name in names[: 1 if what == "to" else 2]})
+    relations = sorted({name for what, *names in climbs for name in names[: 1 if what in ("to", "below") else 2]})
     categories = list(CATEGORIES)
-    under, through, to = (
+    under, through, inside, to, below = (
         np.array([[climbs[what, row, column] for column in columns] for row in relations]).reshape(
             len(relations), len(columns)
         )
-        for what, columns in (("under", relations), ("through", relations), ("to", categories))
+        for what, columns in (
+            ("under", relations),
+            ("through", relations),
+            ("inside", relations),
+            ("to", categories),
+            ("below", categories),
+        )
     )
     overall = (through.sum() + 1e-9) / (under.sum() + 1)
     leaving, letting_go = (
@@ -104,6 +135,9 @@ def climbers(climbs: Climbs, strictness: float) -> tuple[Climber, ...]:
     may_pass = attested & (rate >= LEAST_RATE * strictness)
     landing = (to + 3 * to.sum(axis=0) / max(1, to.sum())) / (to.sum(axis=1, keepdims=True) + 3)
     may_land = landing >= LEAST_LANDING * min(strictness, 5)
+    if attested_only:
+        may_pass |= (through > 0) & ~may_be_enforced(inside - through, through)
+        may_land |= (to > 0) & ~may_be_enforced(below - to, to)
     return tuple(
         Climber(
             relation,
@@ -113,6 +147,8 @@ def climbers(climbs: Climbs, strictness: float) -> tuple[Climber, ...]:
             _named(categories, to[row], may_land[row]),
             _named(relations, through[row], ~may_pass[row] & (through[row] > 0)),
             _named(categories, to[row], ~may_land[row] & (to[row] > 0)),
+            _named(relations, inside[row], ~may_pass[row] & (inside[row] > 0)),
+            _named(categories, below[row], ~may_land[row] & (below[row] > 0)),
         )
         for row, relation in enumerate(relations)
     )

@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from wordorder.grammar.rules import ZONES, Rules, Zone
 from wordorder.matching.matching import Matching
 from wordorder.matching.zones import NO_ZONE, zones
-from wordorder.numerics.kernels import Ints, Longs
+from wordorder.numerics.arrays import cheapest
 
 IDEAL_MEMBERS = 4
 IDEAL_WORDS = 3
@@ -23,10 +23,10 @@ def with_examples(matching: Matching, rules: Rules) -> Rules:
     forms, names = trees.words["form"], trees.treebank.sentences["sent_id"]
     length, size = last - first + 1, np.diff(domains.starts)
     words = np.bincount(matching.of_member, length, len(size))
-    domain_of = _best(
+    domain_of = cheapest(
         matching.description, 100 * matching.violated + 4 * abs(size - IDEAL_MEMBERS) + abs(words - 1.5 * size)
     )
-    member_of = _best(matching.row, 100 * matching.violated[matching.of_member] + np.maximum(length, IDEAL_WORDS))
+    member_of = cheapest(matching.row, 100 * matching.violated[matching.of_member] + np.maximum(length, IDEAL_WORDS))
     votes = np.zeros((rows, 2, len(ZONES) + 1), np.int64)
     zone = zones(matching, rules)
     in_clause = (zone[matching.anchors] != NO_ZONE)[matching.of_member]
@@ -57,10 +57,3 @@ def with_examples(matching: Matching, rules: Rules) -> Rules:
             )
         described.append(description)
     return replace(rules, descriptions=tuple(described))
-
-
-def _best(group: Ints, cost: Longs) -> dict[int, int]:
-    """In each group, the first of the cheapest items."""
-    order = np.lexsort((cost, group))
-    firsts = order[np.flatnonzero(np.diff(group[order], prepend=-1))]
-    return dict(zip(group[firsts].tolist(), firsts.tolist(), strict=True))

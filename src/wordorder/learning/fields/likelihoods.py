@@ -73,9 +73,9 @@ def lineages(descriptions: Sequence[Description], settings: Settings) -> Lineage
     known: dict[Hashable, list[int]] = {}
     heads, members = [], []
     for description in descriptions:
-        head, position = tuple(description.head.items()), description.position
+        head = tuple(description.head.items())
         starting = len(starting_class(description.head, settings.head_features))
-        names: list[Hashable] = [None, head[:1], head[:starting], position or head[: starting + 1], (head, position)]
+        names: list[Hashable] = [None, head[:1], head[:starting], head[: starting + 1], (head, None)]
         heads += [[head_numbers.setdefault(name, len(head_numbers)) for name in names]] * len(description.elements)
         for index, element in enumerate(description.elements):
             key = (index == 0 and head[:1], *element.features.items())
@@ -89,7 +89,7 @@ def lineages(descriptions: Sequence[Description], settings: Settings) -> Lineage
 def _member_names(features: WordClass, is_anchor: bool, head: WordClass, settings: Settings) -> list[Hashable]:
     items = tuple(features.items())
     if is_anchor or features == HEAD:  # a finite verb is like other heads, and also like a finite auxiliary
-        role = ("anchor", head.get("category")) if is_anchor else "below the anchor"
+        role = ("anchor", head.get("phrase")) if is_anchor else "below the anchor"
         return [None, items, role, (items, role)]
     starting = len(starting_class(features, settings.dependent_features))
     return [None, items[:starting], items[: starting + 1], items]

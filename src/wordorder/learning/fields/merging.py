@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Sequence
+from itertools import takewhile
 
 import numpy as np
 from msgspec.structs import replace
 
 from wordorder.grammar.rules import Description, Element
+from wordorder.grammar.values import SIDES
 from wordorder.learning.tally import Tally
 
 
@@ -20,56 +22,57 @@ def parents_of(elements: Sequence[Element]) -> dict[int, int]:
 
 def merged(description: Description, tally: Tally) -> tuple[Description, Tally]:
     """The description with fewer elements and the same verdicts, and its tally in those elements."""
-    elements = list(description.elements)
-    keys = [tuple(element.features.items()) for element in elements]
-    into = list(range(len(elements)))
-    daughters: dict[int, list[int]] = {}
-    for index, parent in parents_of(elements).items():
-        daughters.setdefault(parent, []).append(index)
-    behaviour = _behaviours(description)
-    for parent in sorted(daughters, reverse=True):
+    merger = _Merger(description.elements)
+    for parent in sorted(merger.daughters, reverse=True):
+        merger.merge_daughters(parent)
+    remaining = [index for index, target in enumerate(merger.into) if index == target]
+    number = np.array([remaining.index(merger.followed(index)) for index in range(len(merger.into))], np.int32)
+    elements = tuple(merger.elements[index] for index in remaining)
+    return replace(description, elements=elements), tally._replace(elements=number[tally.elements])
+
+
+class _Merger:
+    """The elements so far, and for each the one that it has gone `into`, which is itself while it remains."""
+
+    def __init__(self, elements: Sequence[Element]) -> None:
+        self.elements = list(elements)
+        self.into = list(range(len(elements)))
+        self.daughters: dict[int, list[int]] = {}
+        for index, parent in parents_of(elements).items():
+            self.daughters.setdefault(parent, []).append(index)
+
+    def merge_daughters(self, parent: int) -> None:
+        """A class may join a younger sister or its parent only if no sister between them could take its words."""
         kept: list[int] = []  # youngest first
-        for index in reversed(daughters[parent]):
-            name, is_leaf = keys[index][-1][0], not daughters.get(index)
-            # A class may join a younger sister or its parent only if no sister between them could take its words.
-            run = kept[next((len(kept) - at for at, it in enumerate(reversed(kept)) if keys[it][-1][0] != name), 0) :]
-            alike = [it for it in run if not daughters.get(it) and behaviour[it] == behaviour[index]]
-            if is_leaf and run == kept and behaviour[index] == behaviour[parent]:
-                into[index] = parent
-            elif is_leaf and alike:
-                into[index] = alike[0]
-                elements[alike[0]] = _joined(elements[index], elements[alike[0]], name)
+        for index in reversed(self.daughters[parent]):
+            name = self._last_feature(index)
+            neighbours = self._latest_of(kept, name)
+            alike = [it for it in neighbours if not self.daughters.get(it) and self._behave_alike(it, index)]
+            if self.daughters.get(index):
+                kept.append(index)
+            elif len(neighbours) == len(kept) and self._behave_alike(index, parent):
+                self.into[index] = parent
+            elif alike:
+                self.into[index] = alike[-1]
+                self.elements[alike[-1]] = _joined(self.elements[index], self.elements[alike[-1]], name)
             else:
                 kept.append(index)
-        daughters[parent] = kept
-    remaining = [index for index, target in enumerate(into) if index == target]
-    number = np.array([remaining.index(_followed(into, index)) for index in range(len(into))], np.int32)
-    precedences = dict.fromkeys(
-        replace(it, first=int(number[it.first]), second=int(number[it.second])) for it in description.precedences
-    )
-    limits = tuple(
-        replace(it, elements=tuple(sorted(set(number[list(it.elements)].tolist())))) for it in description.limits
-    )
-    description = replace(
-        description,
-        elements=tuple(elements[index] for index in remaining),
-        precedences=tuple(precedences),
-        limits=limits,
-    )
-    return description, tally._replace(elements=number[tally.elements])
+        self.daughters[parent] = kept
 
+    def followed(self, index: int) -> int:
+        """The element that holds an element's words in the end."""
+        while self.into[index] != index:
+            index = self.into[index]
+        return index
 
-def _behaviours(description: Description) -> list[Hashable]:
-    rules: list[set[Hashable]] = [set() for _ in description.elements]
-    for rule in description.precedences:
-        rules[rule.first].add((rule.side, "precedes", rule.second, rule.pinned))
-        rules[rule.second].add((rule.side, "follows", rule.first, rule.pinned))
-    for number, limit in enumerate(description.limits):
-        for index in limit.elements:
-            rules[index].add(number)
-    return [
-        (it.before, it.after, it.pinned, frozenset(own)) for it, own in zip(description.elements, rules, strict=True)
-    ]
+    def _latest_of(self, kept: list[int], feature: str) -> list[int]:
+        return list(takewhile(lambda it: self._last_feature(it) == feature, reversed(kept)))
+
+    def _last_feature(self, index: int) -> str:
+        return list(self.elements[index].features)[-1]
+
+    def _behave_alike(self, one: int, other: int) -> bool:
+        return all(self.elements[one].fields(side) == self.elements[other].fields(side) for side in SIDES)
 
 
 def _joined(elder: Element, younger: Element, name: str) -> Element:
@@ -77,9 +80,3 @@ def _joined(elder: Element, younger: Element, name: str) -> Element:
     return replace(
         elder, features=elder.features | {name: elder.features[name] + younger.features[name]}, reason=reason
     )
-
-
-def _followed(into: list[int], index: int) -> int:
-    while into[index] != index:
-        index = into[index]
-    return index

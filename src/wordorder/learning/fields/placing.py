@@ -1,11 +1,13 @@
-"""Placing the elements of a description by what each rule is worth: sides, field ranges and further precedences."""
+"""Placing the elements of a description by what each rule is worth: its sides and its field ranges."""
 
 from __future__ import annotations
 
 import numpy as np
 from msgspec.structs import replace
 
-from wordorder.grammar.rules import SIDES, Description, Precedence
+from wordorder.grammar.rules import Description
+from wordorder.grammar.statements import may_be_enforced
+from wordorder.grammar.values import SIDES
 from wordorder.learning.fields.merging import parents_of
 from wordorder.learning.fields.ranges import field_ranges, with_fewer_fields
 from wordorder.learning.fields.selection import Worths
@@ -15,14 +17,13 @@ from wordorder.numerics.kernels import Longs
 # What a reader's attention costs, in disturbed sentences refused.
 ORDER_COST = 1e-4
 FIELD_WORTH = 0.02
-RULE_WORTH = 0.05
 CLASS_WORTH = 0.05
 
 CLOSED = -1
 
 
 def placed_by_worth(description: Description, worth: Worths, tally: Tally) -> Description:
-    """The description with the field ranges and further precedences that are worth most."""
+    """The description with the field ranges that are worth most."""
     frequency = tally.side_counts(len(description.elements))
     ranges = np.full((len(frequency), 2, 2), CLOSED)  # [element, side, first or last]
     for side in range(2):
@@ -32,15 +33,11 @@ def placed_by_worth(description: Description, worth: Worths, tally: Tally) -> De
         )
     parents = parents_of(description.elements)
     _follow_parents(ranges, worth, parents)
-    precedences, offset = [], 0
+    offset = 0
     for side, name in enumerate(SIDES):
         members = np.flatnonzero(ranges[:, side, 0] != CLOSED)
         pairs = worth.pairs[side][np.ix_(members, members)]
         own = with_fewer_fields(ranges[members, side], pairs, FIELD_WORTH)
-        overlap = (own[:, 0, None] <= own[:, 1]) & (own[:, 1, None] >= own[:, 0])
-        precedences += [
-            Precedence(name, *pair) for pair in members[np.argwhere(overlap & (pairs > RULE_WORTH))].tolist()
-        ]
         ranges[members, side] = own + offset
         if name == "before":
             middle = int(own.max(initial=-1)) + 1
@@ -54,7 +51,7 @@ def placed_by_worth(description: Description, worth: Worths, tally: Tally) -> De
         )
         for element, (before, after) in zip(description.elements, ranges.tolist(), strict=True)
     )
-    return replace(description, elements=tuple(elements), precedences=tuple(precedences))
+    return replace(description, elements=tuple(elements))
 
 
 def _follow_parents(ranges: Longs, worth: Worths, parents: dict[int, int]) -> None:
@@ -72,3 +69,19 @@ def _follow_parents(ranges: Longs, worth: Worths, parents: dict[int, int]) -> No
         ranges[element] = tried[total.argmax(), 0]
         if total.argmax() == 0:
             models[parent].append(element)
+
+
+def with_attested_sides(description: Description) -> Description:
+    """The description with each side open that its counts give no reason to close."""
+    elements = [description.elements[0]]
+    whole = (0, description.anchor_field), (description.anchor_field, len(description.fields) - 1)
+    for element in description.elements[1:]:
+        before, after = element.counts
+        elements.append(
+            replace(
+                element,
+                before=element.before or (None if may_be_enforced(after, before) else whole[0]),
+                after=element.after or (None if may_be_enforced(before, after) else whole[1]),
+            )
+        )
+    return replace(description, elements=tuple(elements))

@@ -29,8 +29,8 @@ MOST_CLASSES = 600
 
 # What a distinction has to gain, in nats.
 VALUE_COST = 1.0
-FEATURE_COST = 5.0
-HEAD_COST = 5.0
+FEATURE_COST = 3.0
+HEAD_COST = 3.0
 
 
 class _OpenPairs(NamedTuple):
@@ -90,17 +90,8 @@ class _Refinement:
             chosen = sorted(present, key=lambda number: (origin[number], paths[number]))
             row[head, chosen] = np.arange(rows, rows := rows + len(chosen))
             elements = tuple(Element(members.classes[number], reason=members.reasons[number]) for number in chosen)
-            limits = tuple(
-                replace(
-                    limit,
-                    elements=tuple(index for index, number in enumerate(chosen) if origin[number] in limit.elements),
-                )
-                for limit in original.limits
-            )
             reason = heads.reasons[head] or original.reason
-            descriptions.append(
-                replace(original, head=heads.classes[head], elements=elements, limits=limits, reason=reason)
-            )
+            descriptions.append(replace(original, head=heads.classes[head], elements=elements, reason=reason))
         return descriptions, row[head_of_member, members.of_item]
 
     def refine_members(self) -> None:
@@ -119,17 +110,12 @@ class _Refinement:
                 self.members.split(number, values[gains[number, values] > VALUE_COST].tolist(), gains[number])
 
     def refine_heads(self) -> None:
-        """In each class, add the one subclass that pays most, while there is room. Clause types stay as they are."""
+        """In each class, add the one subclass that pays most, while there is room."""
         pairs, heads = self._open_pairs(), self.heads
         first, second = pairs.start[pairs.earlier], pairs.start[pairs.later]
         context = (pairs.part << 40) + (np.minimum(first, second) << 20) + np.maximum(first, second)
         domain, residual = self.start.of_member[pairs.earlier], np.sign(second - first) * (1 - pairs.likelihood)
-        is_open = np.array(
-            [
-                bool(own and not self.originals[path[0]].position)
-                for own, path in zip(heads.classes, heads.paths, strict=True)
-            ]
-        )
+        is_open = np.array(list(map(bool, heads.classes)))
         kept = (first != second) & is_open[heads.of_item[domain]]
         gains = heads.gains(domain[kept], context[kept], residual[kept], self.candidates.for_heads)
         worths = gains - np.repeat(self.candidates.cost, np.diff(self.candidates.starts))

@@ -18,9 +18,8 @@ from wordorder.learning.fields.likelihoods import Cells, lineages, log_odds
 from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE, Tally
 from wordorder.numerics.kernels import Floats, Longs
 
-PRICE = 0.9  # of refusing a real sentence, in disturbed ones, at strictness 1
-MOST_EXPOSURE = 0.08  # so that at strictness 1 no rule is expected to fail more than about one time in twelve
-PREFIELD_EXPOSURE = 0.25  # a second member before a verb in second position is refused anyway
+PRICE = 2.5  # of refusing a real sentence, in disturbed ones, at strictness 1
+MOST_EXPOSURE = 0.2
 PLAIN_CASES, PLAIN_EXPOSURE = 8, 0.03  # an order without exceptions is worth telling even if it is seldom disturbed
 USUAL_CASES = 3.0  # a pair's exposure starts from this many cases of the description's average
 UNSEEN_CASES = 0.5
@@ -71,8 +70,7 @@ def _worths(description: Description, likelihood: Floats, table: Longs, tally: T
     sided, with_anchor = slice(ACROSS), (ACROSS, 0)
     rate = _exposure_per_case(exposed[with_anchor], met[with_anchor])
     after, cases = likelihood[with_anchor], met[with_anchor] + UNSEEN_CASES
-    fronting = rate * (PREFIELD_EXPOSURE if description.position == "second" else 1)
-    sides = np.column_stack([fronting * after - price * (1 - after), rate * (1 - after) - price * after])
+    sides = np.column_stack([rate * after - price * (1 - after), rate * (1 - after) - price * after])
     on_side = np.array([cases * (1 - after), cases * after])
     by_chance = np.minimum(on_side[:, :, None] * on_side[:, None, :] / (tally.frequency.sum() + 1), 1)
     exceptionless = (table[sided] == met[sided]) & (met[sided] >= PLAIN_CASES)

@@ -1,4 +1,4 @@
-"""What zones need from the data: which bracket the finite verb stands in, and what follows the right bracket."""
+"""What zones need from the data: whether the language has a sentence bracket, and what follows it."""
 
 from __future__ import annotations
 
@@ -9,53 +9,49 @@ from wordorder.grammar.classes import WordClass
 from wordorder.grammar.rules import Bracket, Rules
 from wordorder.matching.classify import AS_HEAD
 from wordorder.matching.matching import Matching
-from wordorder.matching.zones import has_zones, is_verbal
+from wordorder.matching.zones import has_zones, is_verb_late, is_verbal
 from wordorder.numerics.arrays import combinations
+from wordorder.numerics.kernels import Flags
 
-LATE_SHARE = 0.7  # of the phrases precede a verb that counts as the right bracket
-BRACKET_SHARE = 0.6  # of the phrases after an early verb stand inside the bracket, where there is one
+BRACKET_SHARE = 0.75  # of the noun objects after an early finite verb stand inside the bracket, where there is one
+LEAST_OBJECTS = 5
 
 
 def with_brackets(matching: Matching) -> Rules:
     """The rules that the sample was matched with, and what it shows about their clauses."""
-    rules, features, domains = matching.applied.rules, matching.applied.features, matching.domains
-    clausal = has_zones(features)
-    phrases = ~is_verbal(matching) & ~(clausal | features.trees.has_role("coordinator"))[domains.nodes]
-    phrases &= clausal[domains.heads][matching.of_member]
-    size = len(rules.descriptions)
-    sides = np.bincount(
-        2 * matching.description[matching.of_member[phrases]] + matching.side[phrases], minlength=2 * size
+    rules, features, nodes = matching.applied.rules, matching.applied.features, matching.domains.nodes
+    clausal, late = has_zones(features)[matching.domains.heads], is_verb_late(matching)
+    beside, follows = _beside_right_bracket(matching, clausal, late)
+    objects = beside & ~late[matching.of_member] & (features.role("object") & ~features.role("pronoun"))[nodes]
+    if objects.sum() < LEAST_OBJECTS or follows[objects].mean() > 1 - BRACKET_SHARE:
+        return rules
+    clauses, closing, heads = (
+        np.bincount(matching.description, it, len(rules.descriptions)) for it in (clausal, clausal & late, None)
     )
-    clauses, heads = (np.bincount(matching.description, weights, size) for weights in (clausal[domains.heads], None))
-    brackets: list[Bracket] = []
-    for description, (before, after), own, count in zip(
-        rules.descriptions, sides.reshape(-1, 2), clauses, heads, strict=True
-    ):
-        late = description.position == "final" if description.position else before > LATE_SHARE * (before + after)
-        brackets.append("" if 10 * own <= count else "right" if late else "left")
+    brackets: list[Bracket] = [
+        "" if 2 * own <= count else "right" if 2 * right > own else "left"
+        for own, right, count in zip(clauses, closing, heads, strict=True)
+    ]
     descriptions = tuple(replace(it, bracket=bracket) for it, bracket in zip(rules.descriptions, brackets, strict=True))
-    return replace(
-        rules, descriptions=descriptions, postfield=_postfield(matching, np.array(brackets)[matching.description])
-    )
+    return replace(rules, descriptions=descriptions, postfield=_postfield(matching, beside, follows))
 
 
-def _postfield(matching: Matching, bracket: np.ndarray) -> tuple[WordClass, ...]:
-    """The kinds of member that mostly follow the right bracket, if the language keeps most others before it."""
-    features, domains, of_member = matching.applied.features, matching.domains, matching.of_member
-    index, verbal = np.arange(len(of_member)), is_verbal(matching)
-    anchor = matching.anchors[of_member]
-    closes = verbal & np.where(
-        bracket[of_member] == "left", index > anchor, (bracket == "right")[of_member] & (index == anchor)
-    )
-    right = np.full(len(bracket), len(index))
+def _beside_right_bracket(matching: Matching, clausal: Flags, late: Flags) -> tuple[Flags, Flags]:
+    """The members that stand between the brackets or after them, where there is a right one; and which follow it."""
+    of_member, verbal = matching.of_member, is_verbal(matching)
+    index, anchor = np.arange(len(of_member)), matching.anchors[of_member]
+    closes = verbal & clausal[of_member] & np.where(late[of_member], index == anchor, index > anchor)
+    right = np.full(len(late), len(index))
     np.minimum.at(right, of_member[closes], index[closes])
-    inside_or_after = ~verbal & (matching.places != AS_HEAD) & (right[of_member] < len(index))
-    members = np.flatnonzero(inside_or_after & ((index > anchor) | (bracket == "right")[of_member]))
-    follows, nodes = members > right[of_member[members]], domains.nodes[members]
-    if not len(members) or follows.mean() > 1 - BRACKET_SHARE:
-        return ()
+    is_phrase = ~verbal & (matching.places != AS_HEAD) & (right[of_member] < len(index))
+    return is_phrase & ((index > anchor) | late[of_member]), index > right[of_member]
+
+
+def _postfield(matching: Matching, beside: Flags, follows: Flags) -> tuple[WordClass, ...]:
+    """The kinds of member that mostly follow the right bracket."""
+    features, nodes = matching.applied.features, matching.domains.nodes[beside]
     firsts, kind = combinations([features["base"].codes[nodes], features["category"].codes[nodes]], len(nodes))
-    mostly = 2 * np.bincount(kind, follows) > np.bincount(kind)
+    mostly = 2 * np.bincount(kind, follows[beside]) > np.bincount(kind)
     return tuple(
         {name: (features[name].values[features[name].codes[node]],) for name in ("base", "category")}
         for node in nodes[firsts[mostly]]

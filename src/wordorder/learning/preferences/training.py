@@ -9,12 +9,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from wordorder.features.nodes import Features
 from wordorder.grammar.field_grammar import FieldGrammar
 from wordorder.grammar.preferences import Preferences, Weights
 from wordorder.matching.domains import domains_of
 from wordorder.numerics.hashing import slot_of
-from wordorder.numerics.kernels import ONE, TRUE, ZERO, Floats, Ints, int64, kernel, lean_kernel
+from wordorder.numerics.kernels import ONE, TRUE, ZERO, Floats, Ints, Longs, int64, kernel, lean_kernel
 from wordorder.numerics.loglinear import MOST_SLOTS, adagrad_step
 from wordorder.ordering.punctuation import with_marks
 from wordorder.ordering.scoring import templates
@@ -34,20 +33,21 @@ from wordorder.ordering.scoring.weights import (
 from wordorder.ordering.search.climbs import as_choices, licensed
 from wordorder.ordering.search.lattice import (
     BEST,
-    IMPOSSIBLE,
     MASS,
     MEMBER,
     SIBLING,
     SOURCE,
     STEP,
+    VIOLATION,
     Lattice,
     Scores,
     cells_as_listed,
     credit,
     reaching,
     search,
+    violations,
 )
-from wordorder.ordering.search.solving import Batch, hold_groups
+from wordorder.ordering.search.rules import Batch, Constraints, ruled_scores
 from wordorder.ordering.search.unordered import CompiledGrammar, UnorderedTrees
 from wordorder.progress import track
 from wordorder.treebank.table import Treebank
@@ -66,6 +66,7 @@ ORDER, CLIMBING, PUNCTUATION = Schedule(), Schedule(rate=0.12, most=5_000), Sche
 
 _LARGEST = 24  # members of a domain that is learned from
 _WIDTH = 252  # states to a layer: every order of ten members
+_SURELY_FREE = 6  # a domain with more members is not searched just to see whether it has a second order
 _DAMPING = 0.3
 _NEGLIGIBLE = 0.01
 _AVERAGED = 0.7  # the last share of the steps, whose weights are averaged
@@ -84,9 +85,9 @@ def learn_preferences(treebank: Treebank, grammar: FieldGrammar, seed: int = 0) 
     orders = trees.listed(given.heads, given.starts, given.nodes)
     choices = as_choices(trees, nodes[telling], sites[telling], landed[telling])
     marked = with_marks(marks, np.concatenate([given.landing, marks.heads]), np.concatenate([rows, marks.rows]))
-    order = _Fit(templates.order_templates(grammar.settings.extra_features), trees.features, marks, orders, ORDER, seed)
-    climbing = _Fit(templates.CLIMBING, trees.features, marks, choices, CLIMBING, seed)
-    punctuation = _Fit(templates.PUNCTUATION, trees.features, marks, marked, PUNCTUATION, seed)
+    order = _Fit(templates.order_templates(grammar.settings.extra_features), trees, marks, orders, ORDER, seed)
+    climbing = _Fit(templates.CLIMBING, trees, marks, choices, CLIMBING, seed)
+    punctuation = _Fit(templates.PUNCTUATION, trees, marks, marked, PUNCTUATION, seed)
     with ThreadPoolExecutor(1) as beside:
         fitted = beside.map(_Fit.run, (climbing, punctuation))
         return Preferences(order.run("Learning preferences"), *fitted)
@@ -96,17 +97,19 @@ class _Fit:
     """One model being fitted to domains whose members are listed in their attested order."""
 
     def __init__(
-        self, names: tuple[str, ...], features: Features, marks: Marks, batch: Batch, schedule: Schedule, seed: int
+        self, names: tuple[str, ...], trees: UnorderedTrees, marks: Marks, batch: Batch, schedule: Schedule, seed: int
     ) -> None:
         self.layout, self.vocabulary = Layout(names), new_vocabulary()
         self.items = self.layout.items(
-            features, marks, lambda value: self.vocabulary.setdefault(value, len(self.vocabulary))
+            trees.features, marks, lambda value: self.vocabulary.setdefault(value, len(self.vocabulary))
         )
         self.batch, self.schedule, self.seed = batch, schedule, seed
+        self.rules = trees.rule_solver.rules._replace(graded=True)
+        self.domains = _telling(trees, batch)
 
     def run(self, description: str = "") -> Weights:
         schedule, sizes = self.schedule, np.diff(self.batch.starts).astype(np.int64)
-        domains = np.flatnonzero(sizes <= _LARGEST)
+        domains = self.domains
         rows = min(_MOST_ROWS, 1 << int((sizes[domains] ** 2).sum() * len(self.layout.names) // 4 + 4096).bit_length())
         model = HashedWeights(self.layout.compiled, np.zeros((rows, 4)))
         # For each feature met: its row, its template and its codes. The table is never more than three quarters full.
@@ -117,7 +120,7 @@ class _Fit:
         shares = np.minimum(1, np.linspace(1, 0, len(steps)) / _AVERAGED)
         stretches = list(zip(np.array_split(steps, 50), np.array_split(shares, 50), strict=True))
         for some, share in track(stretches, description) if description else stretches:
-            count = _descend(model, self.items, self.batch, some, share, rates, met, count)
+            count = _descend(model, self.items, self.rules, self.batch, some, share, rates, met, count)
         return self._stored(met[:count], model.table[met[:count, 0], _AVERAGE])
 
     def _stored(self, met: Ints, weights: Floats) -> Weights:
@@ -132,6 +135,20 @@ class _Fit:
         return stored
 
 
+def _telling(trees: UnorderedTrees, batch: Batch) -> Longs:
+    """The domains to learn from: those whose attested order is one of several that the rules permit."""
+    domains = np.flatnonzero(np.diff(batch.starts) <= _LARGEST)
+    if not batch.descriptions.any():
+        return domains
+    small = batch.take(domains)
+    permitted = violations(trees.rule_solver.solve(small.as_listed()).best) == 0
+    has_choice = np.diff(small.starts) > _SURELY_FREE
+    checked = np.flatnonzero(~has_choice)
+    has_choice[checked] = trees.rule_solver.solve(small.take(checked), summing=True).mass > 1.5
+    chosen: Longs = domains[permitted & has_choice]
+    return chosen
+
+
 def _pace(template: templates.Template) -> float:
     """A lemma is met too rarely to earn its weight at the common rate."""
     return 2.0 if any(attribute == "lemma" for _, attribute in template.slots) else 1.0
@@ -141,6 +158,7 @@ def _pace(template: templates.Template) -> float:
 def _descend(
     model: HashedWeights,
     items: Items,
+    rules: Constraints,
     batch: Batch,
     domains: NDArray[np.int64],
     shares: Floats,
@@ -151,18 +169,16 @@ def _descend(
     """Take a step for each domain. `shares` says how much of each step goes into the average."""
     compiled, table = model
     found = room_for_features(model, int64(_LARGEST), int64(_LARGEST))
-    no_limits, nobody = np.empty((0, 4), np.int32), np.empty((0, 0), np.bool_)
     for step in range(len(domains)):
         domain = domains[step]
         start, end, anchor = batch.starts[domain], batch.starts[domain + 1], batch.anchors[domain]
         size, features = int64(end - start), ZERO
         tables = blank_tables(ONE, size)
-        hold_groups(batch.groups[start:end], tables)
         members = describe_members(items, batch.heads[domain], batch.nodes[start:end], anchor)
         for a in range(size):
             features = weigh(model, members, items.entries, a, tables[0], found, features)
-        scores = Scores(tables, size, int64(anchor), inner_members(members), no_limits, nobody)
-        lattice = search(scores, int64(_WIDTH), IMPOSSIBLE, TRUE)
+        scores = ruled_scores(rules, batch, domain, tables[0], inner_members(members))
+        lattice = search(scores, int64(_WIDTH), -VIOLATION / 2, TRUE)
         if not lattice.exact:
             continue
         gradient = cells_as_listed(scores.inner, scores.anchor)

@@ -18,7 +18,7 @@ from wordorder.numerics.kernels import Flags, Floats, Ints
 from wordorder.ordering.search.climbs import Climbs
 from wordorder.ordering.search.lattice import violations
 from wordorder.ordering.search.linearising import linearise
-from wordorder.ordering.search.solving import Batch
+from wordorder.ordering.search.rules import Batch
 from wordorder.ordering.search.unordered import UnorderedTrees
 from wordorder.treebank.trees import NO_NODE
 

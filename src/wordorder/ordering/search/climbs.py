@@ -6,9 +6,10 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wordorder.matching.claims import Claims, keeps
 from wordorder.matching.compiled import MAY_NOT_LAND, OPEN, Barriers, barrier
 from wordorder.numerics.kernels import Flags, Floats, Ints, kernel
-from wordorder.ordering.search.solving import FREE, Batch, unruled
+from wordorder.ordering.search.rules import FREE, Batch, unruled
 from wordorder.ordering.search.unordered import TIE_BREAK, UnorderedTrees
 from wordorder.treebank.trees import NO_NODE
 
@@ -45,7 +46,7 @@ def licensed(trees: UnorderedTrees) -> tuple[Ints, Ints, Ints]:
     for _ in range(LONGEST_CLIMB + 1):
         sites = trees.parent[sites]
         nodes, sites = nodes[sites != NO_NODE], sites[sites != NO_NODE]
-        stopped = _barriers_of(trees.applied.barriers, nodes, sites)
+        stopped = _barriers_of(trees.applied.barriers, trees.applied.claims, nodes, sites)
         found.append(np.stack([nodes, sites])[:, stopped == OPEN])
         passing = (stopped == OPEN) | (stopped == MAY_NOT_LAND)
         nodes, sites = nodes[passing], sites[passing]
@@ -57,6 +58,7 @@ def licensed(trees: UnorderedTrees) -> tuple[Ints, Ints, Ints]:
 def climb_scores(trees: UnorderedTrees, nodes: Ints, sites: Ints) -> Floats:
     """The log-odds of climbs. Other things being equal, a word stays as low as it can."""
     scores = -1000 * TIE_BREAK * trees.distances(nodes, sites).astype(np.float64)
+    scores -= _barrier_weights(trees.applied.claims, nodes, sites)
     if len(nodes) and len(trees.compiled.climbing.weights):
         scores += trees.climb_solver.solve(
             as_choices(trees, nodes, sites, np.ones(len(nodes), np.bool_)).as_listed()
@@ -73,8 +75,21 @@ def as_choices(trees: UnorderedTrees, nodes: Ints, sites: Ints, climbed: Flags) 
 
 
 @kernel
-def _barriers_of(barriers: Barriers, nodes: Ints, sites: Ints) -> Ints:
+def _barriers_of(barriers: Barriers, claims: Claims, nodes: Ints, sites: Ints) -> Ints:
     stopped = np.empty(len(nodes), np.int32)
     for index in range(len(nodes)):
-        stopped[index] = barrier(barriers, np.int64(nodes[index]), sites[index])  # type: ignore[arg-type]
+        stopped[index] = barrier(barriers, claims, np.int64(nodes[index]), sites[index])  # type: ignore[arg-type]
     return stopped
+
+
+@kernel
+def _barrier_weights(claims: Claims, nodes: Ints, sites: Ints) -> Floats:
+    """For each climb, the weights of the graded barriers that it breaks."""
+    weights = np.zeros(len(nodes))
+    for index, node in enumerate(nodes):
+        for test in claims.barriers:
+            phrase = claims.parent[node]
+            while phrase != sites[index] and not keeps(claims, test, node, phrase):
+                phrase = claims.parent[phrase]
+            weights[index] += test.weight * (phrase != sites[index] and not test.enforced)
+    return weights

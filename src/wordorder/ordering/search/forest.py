@@ -21,7 +21,8 @@ from wordorder.numerics.kernels import Ints
 from wordorder.ordering.search.best import Domain, batch_of_domains
 from wordorder.ordering.search.climbs import Climbs
 from wordorder.ordering.search.lattice import IMPOSSIBLE, violations
-from wordorder.ordering.search.solving import FREE, Batch, Solved
+from wordorder.ordering.search.rules import FREE, Batch
+from wordorder.ordering.search.solving import Solved
 from wordorder.ordering.search.unordered import UnorderedTrees
 from wordorder.treebank.trees import NO_NODE
 
@@ -136,8 +137,9 @@ class OrderForest:
         climbed = [node for node in domain[1] if self._parent[node] != head]
         unlike = {anchor, *climbed, *(passed for node in climbed for passed in self._path(node, head))}
         kinds: dict[tuple[int, ...], int] = {}
+        signature = self.trees.applied.claims.signature
         groups = [
-            group if group != FREE or node in unlike else kinds.setdefault(tuple(elements), len(kinds) + 1)
+            group if group != FREE or node in unlike else kinds.setdefault((signature[node], *elements), len(kinds) + 1)
             for node, group, elements in zip(
                 *(it.tolist() for it in (batch.nodes, batch.groups, batch.elements.T)), strict=True
             )

@@ -1,7 +1,7 @@
 """The orders of one domain as a lattice: a state for each set of members placed so far, an arc for each next member.
 
 The score of an order is a sum of cells from five tables over the members, which `Scores` holds once for each
-description that the domain may follow. Rules are cells too: a broken one costs `VIOLATION`.
+description that the domain may follow. Rules are cells too, or `Counts`: a broken one costs `VIOLATION`.
 """
 
 from __future__ import annotations
@@ -11,8 +11,10 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from wordorder.numerics.kernels import ONE, ZERO, Flags, Floats, Ints, kernel, lean_kernel
+from wordorder.numerics.hashing import EMPTY, mixed, slot_of
+from wordorder.numerics.kernels import ONE, TRUE, ZERO, Flags, Floats, Ints, Longs, kernel, lean_kernel
 from wordorder.ordering.scoring.tables import LAST, LEFT, NEXT, NONE, PLACE, PRECEDES, RIGHT, blank_tables
+from wordorder.ordering.search.counts import Counts, charge
 
 VIOLATION = 1e6
 IMPOSSIBLE = -np.inf
@@ -20,7 +22,7 @@ IMPOSSIBLE = -np.inf
 
 WIDEST = 3000  # states to a layer: enough for every order of twelve members under three descriptions
 _WORK = 40_000_000
-_TAGS = np.random.default_rng(0).integers(1 << 62, size=1 << 14)
+_TAGS = mixed(np.arange(1 << 14)).view(np.int64)
 
 # The columns of `Lattice.arcs` and `Lattice.values`
 SOURCE, MEMBER, SIBLING = range(3)
@@ -33,16 +35,13 @@ class Scores(NamedTuple):
     Attributes:
         tables: [description, table, a, b].
         inner: [member]: whether it counts when places are numbered.
-        limits: [limit]: description, side, least, most.
-        counted: [limit, member]: whether the member counts towards the limit.
     """
 
     tables: Floats
     size: int
     anchor: int
     inner: Flags
-    limits: Ints
-    counted: Flags
+    counts: Counts
 
 
 class Lattice(NamedTuple):
@@ -69,73 +68,101 @@ def widest(size: int) -> int:
     return max(1, min(WIDEST, _WORK // (size * size * size)))
 
 
+class _Layer(NamedTuple):
+    """The states that the arcs from one layer lead to, each with its last arc and its best score.
+
+    A state is known by its tag, in which each member that it has placed flips some bits. `keys` is a hash table of
+    tags, with the `state` of each slot beside it.
+    """
+
+    arc: Ints
+    best: Floats
+    tag: Longs
+    keys: Longs
+    state: Ints
+
+
 @kernel
 def search(scores: Scores, width: int, worst: float, summing: bool) -> Lattice:
     """The lattice of the orders without an arc below `worst`, keeping the `width` best states of each layer."""
-    tables, size, anchor, inner, limits, counted = scores
-    descriptions = len(tables)
+    size, descriptions = scores.size, len(scores.tables)
     most_states, most_arcs, most_new = _room(size, descriptions, width)
     arcs, values = np.empty((most_arcs, 3), np.int32), np.empty((most_arcs, 3), np.float64)
-    entering, follows = np.empty(most_states, np.int32), np.empty(most_states, np.int32)
-    placed, tags = np.empty((most_states, size), np.bool_), np.empty(most_states, np.int64)
-    new_arc, new_tag = np.empty(most_new, np.int32), np.empty(most_new, np.int64)
-    new_best, slots = np.empty(most_new, np.float64), np.empty(4 * most_new, np.int32)
-    tally = np.empty((len(limits), 2), np.int32)
+    lattice = Lattice(arcs, values, np.empty(most_states, np.int32), np.empty((most_states, size), np.bool_), TRUE)
+    _, _, entering, placed, _ = lattice
+    follows, tags, costs = np.empty(most_states, np.int32), np.empty(most_states, np.int64), np.empty(size)
+    slots = np.empty(4 * most_new, np.int64), np.empty(4 * most_new, np.int32)
+    layer = _Layer(np.empty(most_new, np.int32), np.empty(most_new), np.empty(most_new, np.int64), *slots)
     for state in range(descriptions):
         arcs[state, SOURCE] = arcs[state, MEMBER] = arcs[state, SIBLING] = NONE
         values[state, STEP], values[state, BEST], values[state, MASS] = 0.0, 0.0, 1.0
         entering[state], follows[state], tags[state] = state, state, _TAGS[len(_TAGS) - 1 - state]
-        for member in range(size):
-            placed[state, member] = False
+        placed[state] = False
     first, end, arc, exact = 0, descriptions, descriptions, True
     for done in range(size):
-        mask, found = 1, 0
-        while mask < 2 * (end - first) * (size - done) - 1:
-            mask = 2 * mask + 1
-        for slot in range(mask + 1):
-            slots[slot] = NONE
+        keys, found = _cleared(layer.keys, (end - first) * (size - done)), ZERO
         for state in range(first, end):
-            description = follows[state]
-            _count(counted, placed, state, tally)
+            charge(scores.counts, follows[state], placed[state], costs)
             for member in range(size):
                 if placed[state, member]:
                     continue
-                step = _step(tables, description, placed, inner, state, member, anchor)
-                step -= VIOLATION * _excess(limits, counted, tally, description, member, anchor, placed[state, anchor])
+                step = (
+                    _step(scores.tables, follows[state], placed, scores.inner, state, member, scores.anchor)
+                    - costs[member]
+                )
                 if step <= worst:
                     continue
-                best, mass = _arrive(tables, arcs, values, entering[state], member, summing)
-                if best == IMPOSSIBLE:
-                    continue
-                tag = tags[state] ^ _TAGS[member] if done < size - 1 else 0
-                slot = tag & mask
-                while slots[slot] != NONE and new_tag[slots[slot]] != tag:
-                    slot = (slot + 1) & mask
-                if slots[slot] == NONE:
-                    slots[slot], new_tag[found], new_arc[found], new_best[found] = found, tag, NONE, IMPOSSIBLE
-                    found += 1
-                target = slots[slot]
-                arcs[arc, SOURCE], arcs[arc, MEMBER], arcs[arc, SIBLING] = state, member, new_arc[target]
-                values[arc, STEP], values[arc, BEST], values[arc, MASS] = step, best + step, mass
-                new_arc[target], new_best[target] = arc, max(new_best[target], best + step)
-                arc += 1
+                best, mass = _arrive(scores.tables, arcs, values, entering[state], member, summing)
+                if best > IMPOSSIBLE:
+                    target = _state_with(
+                        layer, keys, tags[state] ^ _TAGS[member] if done < size - 1 else _TAGS[0], found
+                    )
+                    arcs[arc, SOURCE], arcs[arc, MEMBER], arcs[arc, SIBLING] = state, member, layer.arc[target]
+                    values[arc, STEP], values[arc, BEST], values[arc, MASS] = step, best + step, mass
+                    layer.arc[target], layer.best[target] = arc, max(layer.best[target], best + step)
+                    found, arc = max(found, target + 1), arc + 1
         exact = exact and found <= width
-        least, ties = _cut(new_best, found, width)
-        first = end
-        for target in range(found):
-            if new_best[target] == least:
-                ties -= 1
-            if new_best[target] > least or (new_best[target] == least and ties >= 0):
-                source = arcs[new_arc[target], SOURCE]
-                entering[end], follows[end], tags[end] = new_arc[target], follows[source], new_tag[target]
-                for member in range(size):
-                    placed[end, member] = placed[source, member]
-                placed[end, arcs[new_arc[target], MEMBER]] = True
-                end += 1
+        first, end = end, _keep_best(layer, found, width, lattice, follows, tags, end)
     arcs[arc, SOURCE], arcs[arc, MEMBER], arcs[arc, SIBLING] = first, NONE, NONE
-    best, mass = _arrive(tables, arcs, values, entering[first] if end > first else NONE, NONE, summing)
+    best, mass = _arrive(scores.tables, arcs, values, entering[first] if end > first else NONE, NONE, summing)
     values[arc, STEP], values[arc, BEST], values[arc, MASS] = 0.0, best, mass
     return Lattice(arcs[: arc + 1], values[: arc + 1], entering, placed, exact)
+
+
+@kernel
+def _cleared(keys: Longs, most: int) -> Longs:
+    """An empty hash table for so many keys."""
+    size = 2
+    while size < 2 * most:
+        size *= 2
+    for slot in range(size):
+        keys[slot] = EMPTY
+    return keys[:size]
+
+
+@lean_kernel
+def _state_with(layer: _Layer, keys: Longs, tag: int, found: int) -> int:
+    """The state that has a tag, which becomes the next after those `found` if it is new."""
+    slot = slot_of(keys, tag)
+    if keys[slot] == EMPTY:
+        keys[slot], layer.state[slot] = tag, found
+        layer.tag[found], layer.arc[found], layer.best[found] = tag, NONE, IMPOSSIBLE
+    return int(layer.state[slot])
+
+
+@lean_kernel
+def _keep_best(layer: _Layer, found: int, width: int, lattice: Lattice, follows: Ints, tags: Longs, end: int) -> int:
+    """Add a layer's best states to the lattice's, which end at `end`, and say where they end now."""
+    least, ties = _cut(layer.best, found, width)
+    for target in range(found):
+        ties -= layer.best[target] == least
+        if layer.best[target] > least or (layer.best[target] == least and ties >= 0):
+            source, member = lattice.arcs[layer.arc[target], SOURCE], lattice.arcs[layer.arc[target], MEMBER]
+            lattice.entering[end], follows[end], tags[end] = layer.arc[target], follows[source], layer.tag[target]
+            for other in range(lattice.placed.shape[1]):
+                lattice.placed[end, other] = lattice.placed[source, other] or other == member
+            end += 1
+    return end
 
 
 @lean_kernel
@@ -212,31 +239,6 @@ def _room(size: int, descriptions: int, width: int) -> tuple[int, int, int]:
         states, arcs, most_new = states + layer, arcs + layer * (size - done), max(most_new, layer * (size - done))
         sets = min(sets * (size - done) / (done + 1), 1e300)
     return states, arcs, most_new
-
-
-@lean_kernel
-def _count(counted: Flags, placed: Flags, state: int, tally: Ints) -> None:
-    """For each limit, how many of its members are still to come and how many are placed."""
-    for limit in range(len(tally)):
-        tally[limit, 0] = tally[limit, 1] = 0
-        for member in range(placed.shape[1]):
-            if counted[limit, member]:
-                tally[limit, 1 if placed[state, member] else 0] += 1
-
-
-@lean_kernel
-def _excess(limits: Ints, counted: Flags, tally: Ints, description: int, member: int, anchor: int, late: bool) -> int:
-    """The breaches of cardinality that placing a member makes certain. The anchor settles all that are left."""
-    excess = 0
-    for limit in range(0 if late else len(limits)):
-        if limits[limit, 0] == description:
-            is_after, least, most = limits[limit, 1], limits[limit, 2], limits[limit, 3]
-            waiting, gone = tally[limit, 0], tally[limit, 1]
-            if member == anchor:
-                excess += max(0, waiting - most, least - waiting - gone) if is_after else max(0, least - gone)
-            elif counted[limit, member] and (waiting <= least if is_after else gone >= most):
-                excess += 1
-    return excess
 
 
 @lean_kernel

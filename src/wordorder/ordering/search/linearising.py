@@ -7,7 +7,7 @@ from collections.abc import Iterable
 import numpy as np
 
 from wordorder.numerics.kernels import Flags, Ints, kernel
-from wordorder.ordering.search.solving import Batch
+from wordorder.ordering.search.rules import Batch
 from wordorder.treebank.trees import NO_NODE, sum_below, top_down_order
 
 

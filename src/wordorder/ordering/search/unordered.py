@@ -22,7 +22,8 @@ from wordorder.numerics.kernels import Flags, Floats, Ints, lean_kernel
 from wordorder.ordering.scoring.punctuation_marks import Marks
 from wordorder.ordering.scoring.tables import NONE
 from wordorder.ordering.scoring.weights import WeightTable
-from wordorder.ordering.search.solving import FREE, Batch, HardRules, Solver
+from wordorder.ordering.search.rules import FREE, Batch, Constraints
+from wordorder.ordering.search.solving import Solver
 from wordorder.treebank.surface.tokens import is_running_text
 from wordorder.treebank.surface.typography import has_dotless_i
 from wordorder.treebank.table import Treebank
@@ -126,12 +127,12 @@ class UnorderedTrees:
         return Marks(self.features, self.rank)
 
     @cached_property
-    def rules(self) -> HardRules:
+    def rules(self) -> Constraints:
         item_of = np.empty(self.treebank.words.height, np.int32)
         item_of[np.concatenate([self.trees.rows, self.marks.rows])] = np.arange(len(item_of))
         pairs, joined = item_of[self.treebank.multiword_pairs()], np.full(len(item_of), NONE, np.int32)
         joined[pairs[:, 0]] = pairs[:, 1]
-        return HardRules(self.applied.tables, self.compiled.leaning, self.parent, joined)
+        return Constraints(self.applied.tables, self.applied.claims, True, self.compiled.leaning, self.parent, joined)
 
     @cached_property
     def solver(self) -> Solver:
@@ -147,7 +148,7 @@ class UnorderedTrees:
     def rule_solver(self) -> Solver:
         """The solver under which all permitted orders weigh the same."""
         rules = self.rules._replace(
-            leaning=np.zeros_like(self.rules.leaning), joined=np.full_like(self.rules.joined, NONE)
+            graded=False, leaning=np.zeros_like(self.rules.leaning), joined=np.full_like(self.rules.joined, NONE)
         )
         return self.solver_with(self.compiled.nothing)._replace(rules=rules)
 

@@ -6,9 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from wordorder import markup
-from wordorder.grammar.rules import SIDES, Description
+from wordorder.grammar.field_wording import element_name
+from wordorder.grammar.rules import Description
 from wordorder.grammar.settings import Settings
-from wordorder.grammar.statements import element_name
+from wordorder.grammar.values import SIDES
 from wordorder.learning.thesis.induction import order_graph, reachable, with_splits
 from wordorder.numerics.kernels import Flags, Longs
 from wordorder.render.exports.labels import open_spans

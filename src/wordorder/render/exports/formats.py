@@ -10,9 +10,9 @@ if TYPE_CHECKING:
     from wordorder.grammar.field_grammar import FieldGrammar
     from wordorder.treebank.corpus import TreebankSource
 
-Format = Literal["xml", "tdg-xml", "tdg", "dot", "csv", "latex"]
+Format = Literal["xml", "tdg-xml", "tdg", "dot", "csv", "latex", "sketch", "markdown", "sketch-latex"]
 Cardinalities = Literal["enforced", "observed"]
-TableName = Literal["fields", "classes", "precedence", "rules", "climbing"]
+TableName = Literal["fields", "classes", "precedence", "rules", "climbing", "statements"]
 
 
 def export(
@@ -29,6 +29,9 @@ def export(
     `treebank` gives a TDG grammar its lexicon. `head` chooses descriptions as in `show`, and `table` what CSV or LaTeX
     holds. A TDG grammar has the `cardinalities` that `check` enforces, or also those observed in each field.
     """
+    from wordorder.grammar.sketch.layout import sketch_text
+    from wordorder.grammar.wording import provenance
+    from wordorder.render import sketches
     from wordorder.render.exports import tabular
     from wordorder.render.overview import chosen_descriptions
 
@@ -46,6 +49,10 @@ def export(
     observed = cardinalities == "observed"
     descriptions = chosen_descriptions(grammar, head) if head else grammar.rules.descriptions
     match format:
+        case "sketch":
+            return sketch_text(grammar.sketch, provenance(grammar))
+        case "markdown" | "sketch-latex":
+            return (sketches.as_markdown if format == "markdown" else sketches.as_latex)(grammar)
         case "xml" | "tdg-xml":
             from wordorder.render.exports.xml import descriptions_xml, tdg_xml
 
@@ -58,4 +65,4 @@ def export(
             from wordorder.render.exports.dot import order_graphs
 
             return order_graphs(descriptions, grammar.settings)
-    return (tabular.as_csv if format == "csv" else tabular.as_latex)(grammar.rules, descriptions, table or "fields")
+    return (tabular.as_csv if format == "csv" else tabular.as_latex)(grammar, descriptions, table or "fields")

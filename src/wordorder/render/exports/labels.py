@@ -10,7 +10,8 @@ from string import ascii_lowercase
 from typing import NamedTuple
 
 from wordorder.grammar.classes import HEAD
-from wordorder.grammar.rules import SIDES, Cardinality, Description, Limit, Side
+from wordorder.grammar.rules import Cardinality, Description, ElementCount
+from wordorder.grammar.values import SIDES, Side
 
 Span = tuple[int, int]
 
@@ -23,7 +24,7 @@ class Label(NamedTuple):
     elements: tuple[int, ...]
     cardinality: Cardinality
     is_internal: bool = False
-    limit: Limit | None = None
+    limit: ElementCount | None = None
 
 
 class FieldLabels:
@@ -32,11 +33,11 @@ class FieldLabels:
     def __init__(self, description: Description, observed: bool) -> None:
         self.description = description
         self.head = next((index for index, it in enumerate(description.elements) if it.features == HEAD), 0)
-        self.unexpressed: list[Limit] = []
+        self.unexpressed: list[ElementCount] = []
         self._spans = {side: open_spans(description, side) for side in SIDES}
         self._hosted: dict[tuple[Side, int], Label] = {}
         self._taken: list[tuple[Side, Span]] = []
-        for limit in description.limits:
+        for limit in description.cardinalities:
             if (limit.least or limit.most is not None) and not self._express(limit):
                 self.unexpressed.append(limit)
         self.labels = [label for field in range(len(description.fields)) for label in self._cut(field, observed)]
@@ -50,7 +51,7 @@ class FieldLabels:
                 offers[label.name] = "?" if head_counts and head_side is None else label.cardinality
         return offers
 
-    def _express(self, limit: Limit) -> bool:
+    def _express(self, limit: ElementCount) -> bool:
         """Close the side to the counted classes, or give them one label in a field that they share."""
         spans = self._spans[limit.side]
         counted = {index: span for index, span in spans.items() if index in limit.elements}
@@ -63,7 +64,7 @@ class FieldLabels:
         whole = (min(firsts), max(lasts))
         # Fixing the member in one field orders it against any neighbour that cannot stand there too. That is accepted
         # only for the limit that defines a clause type, such as a prefield of one.
-        if not (self.description.position and limit is self.description.limits[0]):
+        if not (self.description.position and limit == self.description.cardinalities[0]):
             firsts, lasts = zip(*(span for span in spans.values() if _overlap(span, whole)), strict=True)
             if max(firsts) > min(lasts) or any(side == limit.side and _overlap(it, whole) for side, it in self._taken):
                 return False

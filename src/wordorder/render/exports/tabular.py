@@ -5,11 +5,16 @@ from itertools import product
 
 from wordorder import markup
 from wordorder.delimited import delimited
-from wordorder.grammar import statements
+from wordorder.grammar import field_wording
 from wordorder.grammar.classes import label
-from wordorder.grammar.rules import SIDES, Description, Rules
+from wordorder.grammar.field_grammar import FieldGrammar
+from wordorder.grammar.rules import Description, Rules
+from wordorder.grammar.sketch.layout import sections
+from wordorder.grammar.statements import may_be_enforced
+from wordorder.grammar.values import SIDES
 from wordorder.render.exports.labels import open_spans
 from wordorder.render.tables import Cell
+from wordorder.treebank.schemes.scheme import scheme_named
 
 Row = tuple[Cell, ...]
 
@@ -39,26 +44,41 @@ def _precedence(_: Rules, description: Description) -> Iterator[Row]:
 
 
 def _rules(rules: Rules, description: Description) -> Iterator[Row]:
-    """Closed sides, cardinalities, and the orders of classes that met or that have a rule of their own."""
+    """Closed sides, cardinalities, and the enforced orders of classes that met or that have a rule of their own."""
     for side in SIDES:
         spans = open_spans(description, side)
         further = {(it.first, it.second) for it in description.precedences if it.side == side}
         for element in range(1, len(description.elements)):
             if element not in spans:
-                yield "side", *statements.closed_side(description, element, side)
+                yield "side", *field_wording.closed_side(description, element, side)[:3]
         for (first, earlier), (second, later) in product(spans.items(), repeat=2):
-            met = description.table.likelihood(first, second, side) is not None
-            if (first, second) in further or (met and earlier[1] < later[0]):
-                yield "order", *statements.precedence(description, first, second, side)
-    for limit in description.limits:
-        if limit.least or limit.most is not None:
+            if (first, second) in further or earlier[1] < later[0]:
+                text, obeyed, broken, _ = field_wording.precedence(description, first, second, side)
+                if (first, second) in further or (
+                    may_be_enforced(obeyed, broken) if rules.attested_only else obeyed + broken
+                ):
+                    yield "order", text, obeyed, broken
+    yield from (("cardinality", *rule[:3]) for rule in field_wording.cardinalities(description))
+
+
+def _statements(grammar: FieldGrammar) -> Iterator[Row]:
+    for section in sections(grammar.rules.statements, scheme_named(grammar.scheme)):
+        for line in section.lines:
+            own = line.statement
             yield (
-                "cardinality",
-                *statements.cardinality(description, limit, statements.clause_types(rules, description)),
+                section.heading,
+                line.text.partition(": ")[2],
+                line.depth,
+                own.grade,
+                own.weight,
+                own.obeyed,
+                own.broken,
+                own.example,
             )
 
 
-def _climbing(rules: Rules) -> Iterator[Row]:
+def _climbing(grammar: FieldGrammar) -> Iterator[Row]:
+    rules = grammar.rules
     for rule in rules.forced:
         yield from ((relation, "forced out of", label(rule.out_of), "yes", None) for relation in rule.relations)
     for it in rules.climbers or ():
@@ -67,6 +87,7 @@ def _climbing(rules: Rules) -> Iterator[Row]:
                 yield from ((it.relation, path, name, verdict, count) for name, count in counts.items())
 
 
+_OF_GRAMMAR = {"statements": _statements, "climbing": _climbing}
 _OF_DESCRIPTION: dict[str, Callable[[Rules, Description], Iterator[Row]]] = {
     "fields": _fields,
     "classes": _classes,
@@ -80,30 +101,40 @@ _COLUMNS: dict[str, dict[str, str | float]] = {
     "classes": {"class": 0.3, "side": "l", "first": "r", "last": "r", "count": "r", "example": 0.2},
     "precedence": {"first": 0.33, "second": 0.33, "count": "r", "reversed": "r"},
     "rules": {"kind": "l", "rule": 0.5, "obeyed": "r", "broken": "r"},
+    "statements": {
+        "section": 0.1,
+        "statement": 0.3,
+        "depth": "r",
+        "grade": 0.08,
+        "weight": "r",
+        "obeyed": "r",
+        "broken": "r",
+        "example": 0.15,
+    },
     "climbing": {"relation": "l", "path": "l", "phrase": 0.3, "permitted": "l", "count": "r"},
 }
 
 
-def as_cells(rules: Rules, descriptions: Sequence[Description], table: str) -> tuple[list[str], list[Row]]:
+def as_cells(grammar: FieldGrammar, descriptions: Sequence[Description], table: str) -> tuple[list[str], list[Row]]:
     """The columns and rows of one table for all descriptions, whose label is its first column."""
-    if table == "climbing":
-        return list(_COLUMNS[table]), list(_climbing(rules))
-    rows = [(it.label, *row) for it in descriptions for row in _OF_DESCRIPTION[table](rules, it)]
+    if table in _OF_GRAMMAR:
+        return list(_COLUMNS[table]), list(_OF_GRAMMAR[table](grammar))
+    rows = [(it.label, *row) for it in descriptions for row in _OF_DESCRIPTION[table](grammar.rules, it)]
     return ["description", *_COLUMNS[table]], rows
 
 
-def as_csv(rules: Rules, descriptions: Sequence[Description], table: str) -> str:
+def as_csv(grammar: FieldGrammar, descriptions: Sequence[Description], table: str) -> str:
     """The same as CSV."""
-    columns, rows = as_cells(rules, descriptions, table)
+    columns, rows = as_cells(grammar, descriptions, table)
     return delimited([columns, *rows])
 
 
-def as_latex(rules: Rules, descriptions: Sequence[Description], table: str) -> str:
+def as_latex(grammar: FieldGrammar, descriptions: Sequence[Description], table: str) -> str:
     """A `longtable` for each description, to be included in a document."""
-    if table == "climbing":
-        parts = [("Climbing", list(_climbing(rules)))]
+    if table in _OF_GRAMMAR:
+        parts = [(table.capitalize(), list(_OF_GRAMMAR[table](grammar)))]
     else:
-        parts = [(it.label, list(_OF_DESCRIPTION[table](rules, it))) for it in descriptions]
+        parts = [(it.label, list(_OF_DESCRIPTION[table](grammar.rules, it))) for it in descriptions]
     tables = (_longtable(title, _COLUMNS[table], rows) for title, rows in parts if rows)
     return "\n".join([r"% Needs \usepackage{longtable}.", *tables])
 

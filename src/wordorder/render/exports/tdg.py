@@ -8,15 +8,17 @@ import re
 from collections.abc import Iterable, Iterator
 
 from wordorder import markup
-from wordorder.grammar import statements
+from wordorder.grammar import field_wording
 from wordorder.grammar.field_grammar import FieldGrammar
-from wordorder.grammar.rules import Rules, Side
+from wordorder.grammar.rules import Rules
+from wordorder.grammar.statements import flattened
+from wordorder.grammar.values import Side
 from wordorder.matching.applying import Applier
 from wordorder.progress import note
 from wordorder.render.exports.labels import FieldLabels
 from wordorder.render.exports.tdg_lexicon import Entry, lexicon
 from wordorder.treebank.corpus import TreebankSource
-from wordorder.treebank.schemes.scheme import base_relation
+from wordorder.treebank.schemes.scheme import base_relation, scheme_named
 
 _PLAIN_ATOM = re.compile(r"[a-z][a-z0-9_]*")
 _RESERVED = ("defuses", "deforder", "defword", "blocks")
@@ -33,6 +35,10 @@ def tdg_grammar(grammar: FieldGrammar, treebank: TreebankSource | None, observed
     relations = sorted(_relations(rules) | {entry.relation for entry in entries if entry.governor is not None})
     order = (" ".join(f"d{number}f{label.name}" for label in it.labels) for number, it in enumerate(layouts))
     lines = ["defuses { id lp }", "", "deforder {", *(f"  {labels}" for labels in order), "}", ""]
+    enforced = (it for it in flattened(rules.statements) if it.is_categorical)
+    lines += [
+        _comment(f"Not expressed: {field_wording.worded(it, scheme_named(grammar.scheme)).text}") for it in enforced
+    ]
     lines += _relation_types(rules, relations)
     for number, layout in enumerate(layouts):
         lines += [*_remarks(layout), *_head_types(number, layout, relations), *_dependent_types(number, layout)]
@@ -57,8 +63,8 @@ def _relation_types(rules: Rules, relations: list[str]) -> Iterator[str]:
 
 def _remarks(layout: FieldLabels) -> Iterator[str]:
     description = layout.description
-    left_out = [statements.cardinality(description, limit) for limit in layout.unexpressed]
-    left_out += [statements.precedence(description, it.first, it.second, it.side) for it in description.precedences]
+    left_out = [field_wording.cardinality(description, limit) for limit in layout.unexpressed]
+    left_out += [field_wording.precedence(description, it.first, it.second, it.side) for it in description.precedences]
     yield from ("", _comment(description.label))
     yield from (_comment(f"Not expressed: {statement.text}") for statement in left_out)
 

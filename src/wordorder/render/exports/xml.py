@@ -8,9 +8,12 @@ from lxml import etree
 from wordorder import markup
 from wordorder.grammar.classes import WordClass
 from wordorder.grammar.field_grammar import FieldGrammar
-from wordorder.grammar.rules import SIDES, Description, Rules
+from wordorder.grammar.rules import Description, Rules
+from wordorder.grammar.sketch.printing import sentence
+from wordorder.grammar.statements import Exemption, Statement
+from wordorder.grammar.values import SIDES
 from wordorder.render.exports.labels import FieldLabels
-from wordorder.treebank.schemes.scheme import scheme_named
+from wordorder.treebank.schemes.scheme import Scheme, scheme_named
 
 Node = etree._Element
 
@@ -22,6 +25,8 @@ def descriptions_xml(grammar: FieldGrammar, descriptions: Sequence[Description])
     """The descriptions with all their rules and counts, and then the rules of climbing."""
     root = etree.Element("fielddescriptions", scheme=scheme_named(grammar.scheme).name)
     _add(root, "source", preset=grammar.settings.preset, sentences=grammar.source.sentences, words=grammar.source.words)
+    for statement in grammar.rules.statements:
+        _add_statement(root, statement, scheme_named(grammar.scheme))
     for description in descriptions:
         _add_description(root, description)
     _add_climbing(root, grammar.rules)
@@ -49,13 +54,21 @@ def tdg_xml(descriptions: Sequence[Description], observed: bool) -> str:
     return _document(root)
 
 
+def _add_statement(parent: Node, statement: Statement, scheme: Scheme) -> None:
+    about = {name: getattr(statement, name) for name in ("grade", "weight", "obeyed", "broken", "example")}
+    node = _add(parent, "statement", text=sentence(statement, scheme), **about, pinned=statement.by_user or None)
+    for exception in statement.exceptions:
+        if not isinstance(exception.claim, Exemption):
+            _add_statement(node, exception, scheme)
+
+
 def _add_description(root: Node, description: Description) -> None:
     about = {name: getattr(description, name) or None for name in ("position", "bracket")}
     node = _add(root, "description", label=description.label, count=description.count, **about)
     _add_class(_add(node, "head"), description.head)
     for index, element in enumerate(description.elements):
         counts = dict(zip(SIDES, element.counts, strict=True))
-        about = {name: getattr(element, name) or None for name in ("split", "pinned", "example")}
+        about = {name: getattr(element, name) or None for name in ("split", "example")}
         _add_class(_add(node, "element", index=index, label=element.label, **counts, **about), element.features)
     for number, field in enumerate(description.fields):
         own = _add(node, "field", index=number, card=field.cardinality, **dict(zip(_HELD, field.counts, strict=True)))
@@ -63,11 +76,23 @@ def _add_description(root: Node, description: Description) -> None:
             if (span := element.fields(side)) and span[0] <= number <= span[1] and (index or side == "before"):
                 _add(own, "holds", element=index, label=element.label, side=side if index else None)
     for rule in description.precedences:
-        _add(node, "precedence", side=rule.side, first=rule.first, second=rule.second, pinned=rule.pinned or None)
-    for limit in description.limits:
-        bounds = {"least": limit.least, "most": limit.most} | dict(zip(_HELD, limit.counts, strict=True))
+        _add(
+            node,
+            "precedence",
+            side=rule.side,
+            first=rule.first,
+            second=rule.second,
+            pinned=rule.statement.by_user or None,
+        )
+    for limit in description.cardinalities:
+        bounds = {
+            "least": limit.least,
+            "most": limit.most,
+            "obeyed": limit.statement.obeyed,
+            "broken": limit.statement.broken,
+        }
         elements = " ".join(map(str, limit.elements))
-        _add(node, "limit", side=limit.side, elements=elements, **bounds, pinned=limit.pinned or None)
+        _add(node, "limit", side=limit.side, elements=elements, **bounds, pinned=limit.statement.by_user or None)
     table, pairs = description.table, _add(node, "precedencetable")
     for first, second in product(range(len(description.elements)), repeat=2):
         if count := table.count(first, second):
@@ -83,7 +108,7 @@ def _add_climbing(root: Node, rules: Rules) -> None:
         for relation in rule.relations:
             _add(forced, "dependent", relation=relation)
     for it in rules.climbers or ():
-        about = {"occurrences": it.occurrences, "climbed": it.climbed, "pinned": it.pinned or None}
+        about = {"occurrences": it.occurrences, "climbed": it.climbed}
         climber = _add(node, "climber", relation=it.relation, **about)
         for relation, count in it.through.items():
             _add(climber, "through", relation=relation, count=count)

@@ -5,8 +5,9 @@ from collections.abc import Callable, Mapping
 
 from wordorder.grammar.classes import starting_class
 from wordorder.grammar.field_grammar import FieldGrammar
-from wordorder.grammar.rules import SIDES, ZONES, Description, Rules, Side
-from wordorder.grammar.statements import anchor_name
+from wordorder.grammar.field_wording import anchor_name
+from wordorder.grammar.rules import ZONES, Description, Rules
+from wordorder.grammar.values import SIDES, Side
 from wordorder.grammar.wording import class_name, element_names, title, zone_name
 from wordorder.render.figures.lettering import clipped, width_of
 from wordorder.render.figures.svg import BLUE, FAINT, INK, MUTED, PAPER, RULE, WASH, Drawing, Figure, blended
@@ -29,8 +30,10 @@ _HOLDS = {"1": "one", "?": "0 or 1", "*": "any"}
 
 
 def is_clause(description: Description) -> bool:
-    """Whether the description is of finite clauses."""
-    return description.head.get("category") == ("clause",) or bool(description.position)
+    """Whether the description is of clauses."""
+    return (description.head.get("phrase") or description.head.get("category")) == ("clause",) or bool(
+        description.position
+    )
 
 
 def clauses_first(rules: Rules) -> list[tuple[int, Description]]:
@@ -43,7 +46,7 @@ def main_descriptions(rules: Rules) -> list[tuple[int, Description]]:
     """Those that give a first picture of the language: the commonest of each type of clause and of each phrase."""
     kinds: dict[object, tuple[int, Description]] = {}
     for number, it in clauses_first(rules):
-        kind = it.head.get("category") or it.head.get("pos"), it.position, it.splits_around_auxiliary
+        kind = next(iter(it.head.values()), None), it.position or it.bracket, it.splits_around_auxiliary
         kinds.setdefault(kind, (number, it))
     clauses = [item for item in kinds.values() if is_clause(item[1])][:3]
     return clauses + [item for item in kinds.values() if not is_clause(item[1])][: 5 - len(clauses)]

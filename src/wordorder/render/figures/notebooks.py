@@ -6,11 +6,12 @@ from typing import TYPE_CHECKING
 
 from wordorder.grammar.field_grammar import FieldGrammar
 from wordorder.grammar.rules import Description
-from wordorder.grammar.wording import plain_sentences, title
+from wordorder.grammar.wording import title
 from wordorder.render.figures.fields import clauses_first, field_diagram, main_descriptions, zone_diagram
 from wordorder.render.figures.precedence import heat_map
 from wordorder.render.figures.svg import Figure
-from wordorder.render.tables import Table
+from wordorder.render.sketches import sketch_tables
+from wordorder.render.tables import Report, Table
 from wordorder.text import counted
 from wordorder.treebank.schemes.scheme import scheme_named
 
@@ -21,9 +22,9 @@ SHOWN_SENTENCES = 3
 
 
 def grammar_html(grammar: FieldGrammar) -> str:
-    """The main facts, the zones of the main descriptions, and the list of all."""
+    """The sketch, the zones of the main descriptions, and the list of all."""
     scheme, rules = scheme_named(grammar.scheme), grammar.rules
-    facts = Table(f"Word order in {counted(grammar.source.sentences, 'sentence')}", notes=plain_sentences(grammar))
+    facts = Report(sketch_tables(grammar))
     rows = [(number, title(it, scheme), it.count) for number, it in clauses_first(rules)]
     listed = Table("Field descriptions", ("number", "for", "cases"), rows, ["grammar.figures(number) draws one."])
     diagrams = Figures(zone_diagram(grammar, it) for _, it in main_descriptions(rules))

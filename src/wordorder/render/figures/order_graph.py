@@ -6,8 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from msgspec.structs import replace
 
-from wordorder.grammar.rules import SIDES, Description
+from wordorder.grammar.rules import Description
 from wordorder.grammar.settings import Settings
+from wordorder.grammar.values import SIDES
 from wordorder.grammar.wording import element_names, title
 from wordorder.learning.tally import ACROSS, BOTH_AFTER, BOTH_BEFORE
 from wordorder.learning.thesis.induction import NO_FIELD, induce_fields, order_graph, reachable, with_splits

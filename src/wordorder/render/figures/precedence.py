@@ -3,7 +3,8 @@
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
-from wordorder.grammar.rules import Description, PrecedenceTable, Side
+from wordorder.grammar.rules import Description, PrecedenceTable
+from wordorder.grammar.values import Side
 from wordorder.grammar.wording import element_names, title
 from wordorder.render.figures.lettering import clipped, width_of
 from wordorder.render.figures.svg import BLUE, INK, MUTED, ORANGE, PAPER, WASH, Drawing, Figure, blended

@@ -51,6 +51,8 @@ def _passes(words: pl.DataFrame, scheme: Scheme, test: RoleTest) -> NDArray[np.b
         passed &= tagged | (untagged & where(other, label_test(test.pos))) if untagged.any() else tagged
     if test.feats and passed.any():
         passed &= where(words["feats"], lambda feats: _has_features(feats, test.feats))
+    if test.xpos:
+        passed &= where(words["xpos"], label_test(test.xpos))
     if test.lemma and passed.any():
         passed[passed] = words.filter(passed).select(lemma().is_in(test.lemma)).to_series().to_numpy()
     return passed

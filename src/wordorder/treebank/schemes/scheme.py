@@ -6,9 +6,10 @@ from functools import cache
 from importlib import resources
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal, get_args
+from typing import Any, Literal, Self, get_args
 
 import msgspec
+from msgspec.structs import replace
 
 from wordorder.errors import InputError, chosen
 from wordorder.text import read_text
@@ -58,6 +59,7 @@ class RoleTest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     rel: tuple[str, ...] = ()
     pos: tuple[str, ...] = ()
     lemma: tuple[str, ...] = ()
+    xpos: tuple[str, ...] = ()
     feats: dict[str, str] = {}
 
 
@@ -75,6 +77,12 @@ class Scheme(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     names: dict[str, str] = {}
     tags: tuple[str, ...] = ()
     any_case: bool = False
+
+    def without_xpos(self) -> Self:
+        """The scheme without the tests that read a language's own tags."""
+        return replace(
+            self, roles={role: tuple(it for it in tests if not it.xpos) for role, tests in self.roles.items()}
+        )
 
     def plain_name(self, label: str) -> str:
         """What a linguist calls a relation or tag, or the label itself."""

@@ -5,7 +5,8 @@ from __future__ import annotations
 import numpy as np
 import polars as pl
 
-from wordorder.numerics.kernels import Flags
+from wordorder.numerics.arrays import spans
+from wordorder.numerics.kernels import Flags, Ints
 from wordorder.treebank.words import WordTable
 
 
@@ -23,12 +24,23 @@ def surface_tokens(treebank: WordTable) -> pl.DataFrame:
 
 def sentence_texts(treebank: WordTable) -> pl.Series:
     """The tokens of each sentence, with a space after each that MISC does not deny one."""
-    joined = pl.col("misc").str.contains(r"(?:^|\|)SpaceAfter=No(?:\||$)")
-    form = pl.col("form").cast(pl.String)
-    spaced = pl.when(joined).then(form).otherwise(form + " ")
-    tokens = surface_tokens(treebank).select(pl.col("sentence").set_sorted(), text=spaced)
+    tokens = surface_tokens(treebank).select(pl.col("sentence").set_sorted(), text=_spaced())
     texts = tokens.group_by("sentence", maintain_order=True).agg(pl.col("text").str.join(""))
     return texts["text"].str.strip_suffix(" ")
+
+
+def excerpts(treebank: WordTable, first_rows: Ints, last_rows: Ints) -> list[str]:
+    """The text from each first word to its last as it is written, with the whole of each multiword token."""
+    tokens, spanned = surface_tokens(treebank), (first_rows, last_rows)
+    firsts, lasts = (np.searchsorted(tokens["row"].to_numpy(), rows, "right") - 1 for rows in spanned)
+    spelled = tokens[spans(firsts, lasts - firsts + 1)].select(_spaced()).to_series().to_list()
+    ends = np.cumsum(lasts - firsts + 1).tolist()
+    return [" ".join("".join(spelled[start:end]).split()) for start, end in zip([0, *ends], ends, strict=False)]
+
+
+def _spaced() -> pl.Expr:
+    joined, form = pl.col("misc").str.contains(r"(?:^|\|)SpaceAfter=No(?:\||$)"), pl.col("form").cast(pl.String)
+    return pl.when(joined).then(form).otherwise(form + " ")
 
 
 def is_running_text(treebank: WordTable) -> Flags:

@@ -1,0 +1,198 @@
+"""A whole sketch: its statements in sections by kind of clause and phrase, each with its counts and an example."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+import msgspec
+from msgspec.structs import replace
+
+from wordorder.features.patterns import Condition
+from wordorder.features.registry import REGISTRY
+from wordorder.grammar.rules import ForcedClimb
+from wordorder.grammar.sketch import classes
+from wordorder.grammar.sketch.names import names_of
+from wordorder.grammar.sketch.printing import line
+from wordorder.grammar.statements import (
+    HEAD,
+    NOUN_PHRASES,
+    OTHER_PHRASES,
+    OUTSIDE,
+    PREDICATES,
+    UNIONS,
+    Exemption,
+    Place,
+    Precedence,
+    Statement,
+    flattened,
+    operands_of,
+)
+from wordorder.treebank.schemes.scheme import Scheme, SchemeName, base_relation, name_of, scheme_named
+
+SCHEME_LINE = "Annotation:"
+DEFINITION_LINE = "Definition of the annotation:"
+EVERYWHERE = "In all phrases"
+CONVENTIONS = "By convention of the annotation"
+UNCOUNTED = "Not counted for a place:"
+UNION = "clause union"
+JOINS = "counts as a member of the phrase above"
+LEGEND = (
+    "A line without a weight is enforced; one with a weight is a preference.",
+    "The verb is the main verb or other predicate. The finite verb may be its auxiliary.",
+    "Places count whole phrases: the members of a phrase are its head and that head's dependents.",
+)
+_COMMENT_COLUMN = 88
+
+
+class Sketch(NamedTuple):
+    """All that the text of a sketch holds."""
+
+    scheme: SchemeName
+    statements: tuple[Statement, ...]
+    forced: tuple[ForcedClimb, ...] = ()
+    needs: tuple[str, ...] = ()
+
+
+class Line(NamedTuple):
+    """A statement's words, how deep it is nested, and its `number` among the flattened statements."""
+
+    text: str
+    depth: int
+    statement: Statement
+    number: int
+
+    @property
+    def evidence(self) -> str:
+        own = self.statement
+        return f"{own.obeyed:,} for, {own.broken:,} against" if own.obeyed + own.broken else ""
+
+    @property
+    def comment(self) -> str:
+        return ": ".join(filter(None, [self.evidence, self.evidence and self.statement.example]))
+
+
+class Section(NamedTuple):
+    heading: str
+    lines: list[Line]
+
+
+def _values(feature: str, *only: str) -> list[Condition]:
+    return [Condition(feature, (value,)) for value in only or REGISTRY[feature].wording]
+
+
+_SUBORDINATE, _INTRODUCED, _QUESTIONS = UNIONS
+_HEADINGS = [
+    PREDICATES, *_values("phrase", "clause"), *_values("clause", "main"), *_values("sentence_type", "statement"),
+    _QUESTIONS, *_values("sentence_type"), _SUBORDINATE, _INTRODUCED, *_values("clause"), *_values("phrase", "verbal"),
+    NOUN_PHRASES, *_values("phrase"), OTHER_PHRASES,
+]  # fmt: skip
+
+
+def arranged(statements: Iterable[Statement], scheme: Scheme) -> tuple[Statement, ...]:
+    """The statements in the order of their sections."""
+    return tuple(sorted(statements, key=lambda it: _section(it, scheme)))
+
+
+def sections(statements: Sequence[Statement], scheme: Scheme) -> list[Section]:
+    """The statements under their headings."""
+    found: dict[int, Section] = {}
+    number, is_declared = 0, bool(_uncounted_line(statements, scheme))
+    for statement in statements:
+        rank = _section(statement, scheme)
+        given = tuple(_HEADINGS[rank : rank + 1])
+        heading = f"In {classes.scope(names_of(name_of(scheme)), given)}" if given else EVERYWHERE
+        section = found.setdefault(rank, Section(CONVENTIONS if rank > len(_HEADINGS) else heading, []))
+        for own, depth, outer in _nested(statement, 0, None):
+            if not isinstance(own.claim, Exemption):
+                text = line(
+                    _without_outside(own) if is_declared else own, scheme, outer.scope if outer else given, outer
+                )
+                section.lines.append(Line("but " * bool(depth) + text, depth, own, number))
+            number += 1
+    return [found[rank] for rank in sorted(found)]
+
+
+def preamble(sketch: Sketch) -> list[tuple[str, str]]:
+    """The lines that say how members are counted, each with its evidence."""
+    scheme = scheme_named(sketch.scheme)
+    uncounted = _uncounted_line(sketch.statements, scheme)
+    return [(uncounted, "")] * bool(uncounted) + [_union_line(rule, scheme) for rule in sketch.forced]
+
+
+def _uncounted_line(statements: Sequence[Statement], scheme: Scheme) -> str:
+    """The line that says once what no statement of place counts, if they agree on that."""
+    places = [it for it in flattened(statements) if isinstance(it.claim, Place)]
+    if not places or any(_without_outside(it) == it for it in places):
+        return ""
+    return f"{UNCOUNTED} {classes.counted(names_of(name_of(scheme)), ((OUTSIDE,),), 'head', 'and')}"
+
+
+def _without_outside(statement: Statement) -> Statement:
+    claim, size = statement.claim, len(OUTSIDE.values)
+    first = claim.counted.apart[0] if isinstance(claim, Place) and claim.counted.apart else ()
+    if not isinstance(claim, Place) or [replace(it, values=it.values[:size]) for it in first] != [OUTSIDE]:
+        return statement
+    left = ((Condition("kind", first[0].values[size:]),),) * (len(first[0].values) > size)
+    return replace(
+        statement, claim=replace(claim, counted=replace(claim.counted, apart=left + claim.counted.apart[1:]))
+    )
+
+
+def _union_line(rule: ForcedClimb, scheme: Scheme) -> tuple[str, str]:
+    """The words for a forced climb, and its evidence."""
+    names = names_of(name_of(scheme))
+    scope = classes.scope(names, tuple(Condition(*item) for item in rule.out_of.items()))
+    members = classes.member(names, ((Condition("base", rule.relations),),), "head")
+    evidence = f"{rule.broken:,} of {rule.phrases:,} such phrases are discontinuous" if rule.phrases else ""
+    return f"{UNION}: in {scope}, {members} {JOINS}", evidence
+
+
+def sketch_text(sketch: Sketch, remarks: Sequence[str] = ()) -> str:
+    """The text that `parse_sketch` reads back. The `remarks` become comments at its top."""
+    scheme, columns = scheme_named(sketch.scheme), " and ".join(sketch.needs).upper()
+    lines = [f"# {remark}" for remark in (*remarks, *LEGEND)]
+    lines += [
+        f"{SCHEME_LINE} {scheme.name}{', with ' * bool(columns)}{columns}",
+        *(commented(*it) for it in preamble(sketch)),
+    ]
+    for section in sections(sketch.statements, scheme):
+        lines += ["", section.heading]
+        lines += [commented("  " * (1 + it.depth) + it.text, it.comment) for it in section.lines]
+    if isinstance(sketch.scheme, Scheme):  # the user's own
+        lines += ["", f"{DEFINITION_LINE} {msgspec.json.encode(scheme).decode()}"]
+    return "\n".join(lines) + "\n"
+
+
+def commented(text: str, comment: str) -> str:
+    """A line with a comment in its column."""
+    return f"{text:{_COMMENT_COLUMN}}  # {comment}" if comment else text
+
+
+def is_convention(statement: Statement, scheme: Scheme) -> bool:
+    """Whether it is about a dependent that the scheme puts after its head by definition, such as a later conjunct."""
+    by_definition = {relation for test in scheme.roles.get("head_first", ()) for relation in test.rel}
+    operands = operands_of(statement.claim)
+    named = (
+        it.values for operand in operands for pattern in operand for it in pattern if it.feature in ("base", "rel")
+    )
+    is_named = any(set(map(base_relation, values)) <= by_definition for values in named)
+    return (
+        is_named
+        and not statement.by_user
+        and not (isinstance(statement.claim, Precedence) and len(operands) > 2 and HEAD in operands)
+    )
+
+
+def _section(statement: Statement, scheme: Scheme) -> int:
+    if is_convention(statement, scheme):
+        return len(_HEADINGS) + 1
+    return next((_HEADINGS.index(it) for it in statement.scope if it in _HEADINGS), len(_HEADINGS))
+
+
+def _nested(
+    statement: Statement, depth: int, outer: Statement | None
+) -> Iterator[tuple[Statement, int, Statement | None]]:
+    yield statement, depth, outer
+    for exception in statement.exceptions:
+        yield from _nested(exception, depth + 1, statement)

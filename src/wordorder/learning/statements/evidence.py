@@ -1,0 +1,155 @@
+"""The evidence for statements: their counts, the sentences that break them, and a short example of each."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import numpy as np
+import polars as pl
+from msgspec.structs import replace
+
+from wordorder.features.nodes import Features
+from wordorder.grammar.statements import (
+    Exemption,
+    Statement,
+    flattened,
+    grade_of,
+    may_be_enforced,
+    operands_of,
+    renewed,
+)
+from wordorder.matching.cases import Cases, corpus_cases
+from wordorder.matching.claims import CompiledStatements
+from wordorder.matching.climbing import stretches
+from wordorder.matching.domains import Domains
+from wordorder.numerics.arrays import cheapest, combinations, where
+from wordorder.numerics.hashing import mixed
+from wordorder.numerics.kernels import Longs
+from wordorder.treebank.surface.tokens import excerpts
+
+MOST_COUNTEREXAMPLES = 20
+MOST_LISTED, LEAST_USES = 12, 5  # of the words that a statement is looked up by
+IDEAL_WORDS, MOST_WORDS = 4, 9
+
+
+class Counted(NamedTuple):
+    """[statement, obeyed or broken], and for each statement the ids of the first sentences that break it."""
+
+    counts: Longs
+    counterexamples: list[tuple[str, ...]]
+
+    def plus(self, later: Counted) -> Counted:
+        both = zip(self.counterexamples, later.counterexamples, strict=True)
+        return Counted(self.counts + later.counts, [(one + other)[:MOST_COUNTEREXAMPLES] for one, other in both])
+
+
+class Cited:
+    """The cases of some statements in some ordered trees. Statements are numbered as `flattened` lists them."""
+
+    def __init__(self, statements: Sequence[Statement], features: Features, domains: Domains) -> None:
+        compiled = CompiledStatements(statements)
+        self._statements, self._size, self._features, self._domains = (
+            statements,
+            len(compiled.statements),
+            features,
+            domains,
+        )
+        self.cases: Cases = corpus_cases(compiled.applied(features, domains.parent), domains, features.anchor)
+
+    def counted(self) -> Counted:
+        cases, trees = self.cases, self._features.trees
+        counts = np.bincount(2 * cases.test + (cases.marks > 0), minlength=2 * self._size).reshape(-1, 2)
+        broken = np.unique(np.column_stack([cases.test, trees.sentence[cases.head]])[cases.marks > 0], axis=0)
+        names = trees.treebank.sentences["sent_id"].gather(broken[:, 1]).to_list()
+        starts = np.searchsorted(broken[:, 0], np.arange(self._size + 1)).tolist()
+        return Counted(
+            counts,
+            [tuple(names[start:end][:MOST_COUNTEREXAMPLES]) for start, end in pairwise(starts)],
+        )
+
+    def with_counts(self) -> tuple[Statement, ...]:
+        return with_counts(self._statements, self.counted())
+
+    def with_examples(self) -> tuple[Statement, ...]:
+        """An example is a whole short phrase that breaks nothing, or else the stretch that the case lies in."""
+        trees, domains, cases = self._features.trees, self._domains, self.cases.where(self.cases.marks == 0)
+        first, last = stretches(trees.parent)
+        ends = np.column_stack([first[cases.head], last[cases.head]])
+        is_long = (ends[:, 1] - ends[:, 0] >= MOST_WORDS) & (cases.first != cases.second)
+        ends[is_long] = np.sort(np.column_stack([cases.first, cases.second])[is_long], axis=1)
+        is_odd = ~self._features["shape"].where(
+            *(it for it in self._features["shape"].values if it.startswith("letters"))
+        )
+        is_odd[self.cases.head[self.cases.marks > 0]] = is_odd[domains.distance > 0] = True
+        odd, members = np.append(0, np.cumsum(is_odd)), np.bincount(domains.landing + 1, minlength=len(trees) + 1)[1:]
+        cost = (
+            abs(ends[:, 1] - ends[:, 0] + 1 - IDEAL_WORDS) + 8 * is_long + 3 * (odd[ends[:, 1] + 1] - odd[ends[:, 0]])
+        )
+        cost += (
+            3 * ((members[cases.head] < 2) & (cases.first == cases.second))
+            + self._features["conjoined"].where("yes")[cases.head]
+        )
+        quoted = np.append(
+            0, np.cumsum(where(trees.treebank.words["form"], lambda it: it[:1] in '"“”„«»()[]`' or it == "''"))
+        )
+        cost += 5 * (quoted[trees.rows[ends[:, 1]] + 1] > quoted[trees.rows[ends[:, 0]]])
+        shown = combinations([cases.test, cases.head], len(cost))[
+            1
+        ]  # the more cases a phrase has, the more of a template
+        cost -= (
+            np.minimum(np.bincount(shown), 6)[shown]
+            * np.array([len(operands_of(it.claim)) > 2 for it in flattened(self._statements)])[cases.test]
+        )
+        best = cheapest(cases.test, cost + mixed(cases.test, cases.head) / 2**63)  # so that the lines do not share one
+        rows = trees.rows[ends[list(best.values())]].reshape(-1, 2)
+        texts = dict(zip(best, excerpts(trees.treebank, rows[:, 0], rows[:, 1]), strict=True))
+        words = self._commonest_words()
+        return renewed(
+            self._statements, lambda number, it: replace(it, example=texts.get(number, ""), words=words.get(number, ()))
+        )
+
+    def _commonest_words(self) -> dict[int, tuple[str, ...]]:
+        """For each statement, the lemmas and forms that its dependents most often have."""
+        cases, parts = self.cases, []
+        for nodes in (cases.first, cases.second):
+            own = np.flatnonzero(nodes != cases.head)
+            parts += [
+                pl.DataFrame({"number": cases.test[own], "word": self._features[name].at(nodes[own]).strings()})
+                for name in ("lemma", "form")
+            ]
+        counts = pl.concat(parts).group_by("number", "word").len().filter(pl.col("len") >= 2 * LEAST_USES)
+        listed = (
+            counts.sort("len", "word", descending=[True, False])
+            .group_by("number")
+            .agg(pl.col("word").head(MOST_LISTED))
+        )
+        return {number: tuple(words) for number, words in listed.iter_rows()}
+
+
+def with_counts(statements: Sequence[Statement], counted: Counted) -> tuple[Statement, ...]:
+    """The statements with their counts, and those of the user with their counterexamples."""
+
+    def change(number: int, statement: Statement) -> Statement:
+        obeyed, broken = counted.counts[number].tolist()
+        return replace(
+            statement, obeyed=obeyed, broken=broken, counterexamples=counted.counterexamples[number] * statement.by_user
+        )
+
+    return renewed(statements, change)
+
+
+def graded(statements: Sequence[Statement]) -> tuple[Statement, ...]:
+    """Each with the grade that its counts bear out. One that may not be enforced is weighted by its odds instead."""
+
+    def change(_: int, statement: Statement) -> Statement:
+        if statement.by_user or isinstance(statement.claim, Exemption):
+            return statement
+        weight = statement.weight
+        if weight is None and not may_be_enforced(statement.obeyed, statement.broken):
+            weight = max(0.0, float(np.log((statement.obeyed + 1) / (statement.broken + 1))))
+        grade = grade_of(statement.obeyed, statement.broken, weight is None)
+        return replace(statement, grade=grade, weight=weight and round(weight, 1))
+
+    return renewed(statements, change)

@@ -1,0 +1,79 @@
+"""Finding the statements of a sample: first the categorical ones, then the graded ones among what those leave open."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from wordorder.features.nodes import Features
+from wordorder.features.patterns import Condition
+from wordorder.grammar.rules import ForcedClimb
+from wordorder.grammar.settings import Settings
+from wordorder.grammar.statements import Barrier, Statement
+from wordorder.learning.statements.categorical import CategoricalSearch
+from wordorder.learning.statements.conditions import Vocabulary
+from wordorder.learning.statements.editing import Counting, Rated, joined, nested, within_budget
+from wordorder.learning.statements.evidence import Cited, graded
+from wordorder.learning.statements.families import Family, families_of, families_of_length
+from wordorder.learning.statements.graded import GradedSearch
+from wordorder.learning.statements.sample import Sample
+from wordorder.matching.domains import Domains
+
+CATEGORICAL_SHARE = 0.55
+LEAST_WORTH_OF_A_SIDE, LEAST_WORTH = 3.0, 0.5  # of a graded statement, in nats
+LEAST_STAYING = 300  # words of a relation of which none climbs
+SWEEPS = 3  # one graded statement can make another worth more, so all are looked at anew so often
+
+
+def mined(
+    features: Features, domains: Domains, forced: tuple[ForcedClimb, ...], settings: Settings
+) -> tuple[Statement, ...]:
+    """On which side of its head each dependent stands is settled first, since that is what a reader asks first."""
+
+    def counted(statements: Sequence[Statement]) -> Sequence[Statement]:
+        return Cited(statements, features, domains).with_counts()
+
+    sample, scheme = Sample(features, domains, settings.seed), features.trees.scheme
+    families = families_of(sample)
+    search = CategoricalSearch(sample, Vocabulary(features, settings), settings.strictness)
+    for some in ([it for it in families if it.is_direction], families):
+        search.run(some, round(CATEGORICAL_SHARE * settings.statements))
+    found = joined(search.chosen, counted, scheme)
+    if settings.barriers and settings.climbing:
+        found += _barriers(features, domains)
+    found += _graded(search, families, settings.statements - len(found), settings.preferences)
+    found = _borne_out(nested(_borne_out(found, counted)), counted)
+    statements = within_budget(found, forced, scheme)
+    if settings.preferences and statements:
+        from wordorder.learning.statements.weighing import weighed  # SciPy is slow to import
+
+        statements = weighed(statements, features, sample.domains, settings.seed)
+    return Cited(statements, features, domains).with_examples()
+
+
+def _graded(categorical: CategoricalSearch, families: Sequence[Family], most: int, all_kinds: bool) -> list[Rated]:
+    search = GradedSearch(categorical.vocabulary, categorical.state.permitted, categorical.state.refused)
+    search.run([it for it in families if it.is_direction], most, LEAST_WORTH_OF_A_SIDE)
+    if all_kinds:
+        plain = [*(it for it in families if it.is_plain), *families_of_length(categorical.sample)]
+        for left in range(SWEEPS, 0, -1):
+            search.run(plain, len(search) + (most - len(search)) // left, LEAST_WORTH)
+    return search.chosen()
+
+
+def _barriers(features: Features, domains: Domains) -> Iterator[Rated]:
+    """That dependents mostly stay in their phrase, and which always do. The fine print has the particulars."""
+    codes, relations = features["base"]
+    could_climb = (domains.parent >= 0) & (domains.parent[domains.parent] >= 0)
+    climbs, cases = (np.bincount(codes, it, len(relations)) for it in (domains.distance > 0, could_climb))
+    yield Rated(np.inf, Statement(Barrier(((),)), weight=float(np.log((cases.sum() + 1) / (climbs.sum() + 1)))))
+    commonest_first = np.argsort(-cases, kind="stable")
+    if staying := tuple(
+        relations[code] for code in commonest_first if not climbs[code] and cases[code] >= LEAST_STAYING
+    ):
+        yield Rated(np.inf, Statement(Barrier(((Condition("base", staying),),))))
+
+
+def _borne_out(found: Sequence[Rated], counted: Counting) -> list[Rated]:
+    """Those that hold in the whole sample, graded by their counts there."""
+    statements = graded(counted([it.statement for it in found]))
+    return [Rated(rated.worth, it) for rated, it in zip(found, statements, strict=True) if it.grade != "either order"]

@@ -1,0 +1,136 @@
+"""The user's own statements. They hold as they are worded, and whatever was learned against them gives way."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+from msgspec.structs import replace
+
+from wordorder.errors import InputError
+from wordorder.features.nodes import Features, refuse_unattested
+from wordorder.features.patterns import PLACE_FEATURES
+from wordorder.grammar.field_grammar import FieldGrammar
+from wordorder.grammar.rules import Description, ForcedClimb, Rules
+from wordorder.grammar.sketch.layout import Sketch
+from wordorder.grammar.statements import Barrier, Precedence, Statement, flattened, patterns_of, renewed
+from wordorder.grammar.values import SIDES
+from wordorder.matching.classify import matches
+from wordorder.matching.matching import CLOSED_SIDE, IN_ORDER, KEPT, Matching
+from wordorder.output import PathLike
+from wordorder.text import read_text
+from wordorder.treebank.schemes.scheme import Scheme, name_of
+from wordorder.treebank.table import Treebank
+
+_MOST_ROUNDS = 10
+_MOST_SENTENCES = 2_000
+
+
+def read_user_rules(file: PathLike | None, scheme: Scheme) -> Sketch:
+    """The statements in a file, marked as the user's; none without a file."""
+    if file is None:
+        return Sketch(name_of(scheme), ())
+    from wordorder.grammar.sketch.parsing import parse_sketch
+    from wordorder.grammar.sketch.printing import sentence
+
+    sketch = parse_sketch(read_text(file), name_of(scheme), file)
+    if sketch.scheme != name_of(scheme):
+        raise InputError(f"these rules are not for a treebank in {scheme.title}", "Correct their first line.", file)
+    said = {(it.scope, it.claim) for it in sketch.statements if it.is_categorical and not it.exceptions}
+    for scope, claim in said:
+        if isinstance(claim, Precedence) and (scope, replace(claim, members=claim.members[::-1])) in said:
+            words = min(
+                sentence(Statement(replace(claim, members=claim.members[::step]), scope), scheme) for step in (1, -1)
+            )
+            raise InputError(f"the rule that {words} is also given the other way round", "Keep one of the two.", file)
+    return sketch._replace(statements=renewed(sketch.statements, lambda _, it: replace(it, by_user=True)))
+
+
+def refuse_unattested_conditions(statements: Sequence[Statement], features: Features) -> None:
+    """A feature or a label that no word has is a slip of the pen, and would silently change nothing."""
+    named = features.trees.scheme.names
+    for statement in flattened(statements):
+        for condition in (it for pattern in patterns_of(statement) for it in pattern):
+            is_named = condition.values[0] in named or f"{condition.feature}={condition.values[0]}" in named
+            if not is_named and condition.feature not in (*PLACE_FEATURES, "lemma", "form"):
+                refuse_unattested(condition, features.attested(condition.feature), features.morphology())
+
+
+def unless_barred(
+    forced: Sequence[ForcedClimb], user: Sequence[Statement], features: Features
+) -> tuple[ForcedClimb, ...]:
+    """The forced climbs without the relations that one of the user's barriers keeps in those phrases."""
+    parent, kept = features.trees.parent, []
+    barred = np.zeros(len(features), np.bool_)
+    for statement in user:
+        if isinstance(statement.claim, Barrier) and statement.is_categorical:
+            barred |= features.matching(statement.scope)[parent] & np.any(
+                list(map(features.matching, statement.claim.member)), axis=0
+            )
+    for rule in forced:
+        staying = features["base"].at(np.flatnonzero(barred & matches(features, rule.out_of)[parent])).strings()
+        kept.append(replace(rule, relations=tuple(it for it in rule.relations if it not in staying)))
+    return tuple(rule for rule in kept if rule.relations)
+
+
+def giving_way(grammar: FieldGrammar, sample: Treebank) -> FieldGrammar:
+    """Put the sentences that break the user's rules in their best order, and lift the rules that this breaks."""
+    from wordorder.ordering.search.best import best_of  # the search is slow to load
+    from wordorder.ordering.search.climbs import open_climbs
+    from wordorder.ordering.search.unordered import CompiledGrammar, UnorderedTrees
+
+    trees = UnorderedTrees(CompiledGrammar(grammar), sample)
+    cases, statements = Matching(trees.applied).broken_cases, trees.applied.statements
+    by_user = np.array([it.by_user for it in statements])[trees.applied.claims.tests["statement"][cases.test]]
+    sentences = np.unique(trees.trees.sentence[cases.head[by_user]])[:_MOST_SENTENCES]
+    for _ in range(_MOST_ROUNDS if len(sentences) else 0):
+        trees = UnorderedTrees(CompiledGrammar(grammar), sample.take(sentences))
+        rules = _lifted(Matching(trees.applied, trees.domains_in(best_of(trees, open_climbs(trees)).order)))
+        if rules == grammar.rules:
+            break
+        grammar = replace(grammar, rules=rules)
+    return grammar
+
+
+def _lifted(matching: Matching) -> Rules:
+    """The rules without those learned ones that the matched domains break."""
+    applied, descriptions = matching.applied, list(matching.applied.rules.descriptions)
+    for member in np.flatnonzero(matching.fault != IN_ORDER).tolist():
+        number, fault = matching.description[matching.of_member[member]], matching.fault[member]
+        earlier = 0 if fault == CLOSED_SIDE else int(matching.element[fault])
+        descriptions[number] = _admitting(
+            descriptions[number], int(matching.element[member]), int(matching.side[member]), earlier
+        )
+    for number, limit in {*zip(matching.description.tolist(), matching.broken_limit.tolist(), strict=True)}:
+        if limit != KEPT:
+            lifted = applied.rules.descriptions[number].cardinalities[limit].statement
+            descriptions[number] = replace(
+                descriptions[number], statements=tuple(it for it in descriptions[number].statements if it != lifted)
+            )
+    broken = [
+        applied.statements[number]
+        for number in np.unique(applied.claims.tests["statement"][matching.broken_cases.test])
+    ]
+    statements = tuple(
+        it for it in applied.rules.statements if it.by_user or not any(own in broken for own in flattened([it]))
+    )
+    return replace(applied.rules, descriptions=tuple(descriptions), statements=statements)
+
+
+def _admitting(description: Description, element: int, side: int, earlier: int) -> Description:
+    """The description in which an element may stand on a side, and there after another one if that is not 0."""
+    elements, middle = list(description.elements), description.anchor_field
+    if element == len(elements):
+        return description
+    whole_side = (middle, len(description.fields) - 1) if side else (0, middle)
+    first, last = elements[element].fields(SIDES[side]) or whole_side
+    reached = (elements[earlier].fields(SIDES[side]) or whole_side)[0] if 0 < earlier < len(elements) else last
+    elements[element] = replace(elements[element], **{SIDES[side]: (first, max(last, reached))})
+    lifted = [
+        it.statement
+        for it in description.precedences
+        if (it.side, it.first, it.second) == (SIDES[side], element, earlier)
+    ]
+    return replace(
+        description, elements=tuple(elements), statements=tuple(it for it in description.statements if it not in lifted)
+    )
