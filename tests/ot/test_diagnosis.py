@@ -93,7 +93,7 @@ def test_a_large_tableau_shows_the_best_and_the_observed():
 def test_climbing_values_are_told_from_settling_ones(caplog):
     assert ot.explain(CHAIN, ot.learn(CHAIN, rule="magri")).climbing == []
     assert "settle" not in caplog.text
-    assert ot.explain(CHAIN, ot.learn(CHAIN)).climbing == list(CHAIN.constraints)
+    assert ot.explain(CHAIN, ot.learn(CHAIN, rule="symmetric")).climbing == list(CHAIN.constraints)
     assert "do not settle" in caplog.text
 
 
@@ -108,7 +108,8 @@ def test_the_loss_on_removal_in_closed_form():
     useful, idle = ot.removal(tableaux).frame.rows(named=True)
     assert useful["loss"] == pytest.approx(80 * math.log(1.6) + 20 * math.log(0.4))
     assert useful["p"] == pytest.approx(5.34e-10, rel=0.01)
-    assert (idle["constraint"], idle["aic_change"]) == ("C2", pytest.approx(-2))
+    assert (idle["constraint"], idle["df"], idle["aic_change"], idle["p"]) == ("C2", 0, pytest.approx(0), None)
+    assert "5.3e-10" in ot.removal(tableaux).to_text()
 
 
 def test_held_out_inputs_expose_a_constraint_for_each_input():

@@ -124,7 +124,7 @@ def test_numbers(text, value):
         (CSV.replace("Max", "NoCoda"), 1, "two constraints are named"),
         (CSV.replace("tat,", '"tat,'), 3, "cannot be split"),
         (CSV.partition("\n")[2], 1, "no names"),
-        (CSV + "Total,,6,2.5,2\n", 6, "no candidate"),
+        (CSV + "Total,,7,2.5,2\n", 6, "no candidate"),
         (CSV + "tat\n", 6, "shorter|no candidates"),
         (each_line(lambda line: "id," + line), 1, "before the input"),
         (OTSOFT.replace("\t\t\tNC\tMx\n", "").replace("3\t\t1", "3\tx\ty"), 2, "mark 'x'"),
@@ -207,6 +207,12 @@ def labelled_tableaux(draw):
 @settings(max_examples=150)
 @given(labelled_tableaux(), st.sampled_from([["a.csv"], ["a.tsv"], ["a.txt"], ["a.OTGrammar", "a.PairDistribution"]]))
 def test_what_is_written_reads_back(tmp_path, tableaux, names):
+    has_break = any("\n" in text for text in (*tableaux.constraints, *tableaux.inputs, *tableaux.candidates))
+    only_rewards = tableaux.marks.max() <= 0 and tableaux.marks.any()
+    if (has_break and names == ["a.txt"]) or (only_rewards and len(names) == 1):
+        with pytest.raises(InputError, match=r"line break|penalties"):
+            ot.write(tmp_path / names[0], tableaux)
+        return
     for name in names:
         ot.write(tmp_path / name, tableaux)
     assert ot.read(*(tmp_path / name for name in names)).frame.equals(tableaux.frame)
@@ -268,3 +274,56 @@ def test_another_encoding_has_to_be_named(saved, text):
     with pytest.raises(InputError, match="--encoding"):
         ot.read(saved(text.encode("latin-1")))
     assert ot.read(saved(text.encode("latin-1")), encoding="latin-1").frame["input"][0] == "tät"
+
+
+def with_column(name, cells, place=3):
+    rows = [line.split(",") for line in CSV.splitlines()]
+    return "".join(
+        ",".join([*row[:place], str(cell), *row[place:]]) + "\n" for row, cell in zip(rows, [name, *cells], strict=True)
+    )
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        with_column("winner", [1, 0, 1, 0], 2),
+        with_column("Percent", [75, 25, 100, 0], 2),
+        with_column("%", ["75%", "25%", "100%", "0%"]),
+        with_column("Total", [1, 1.5, 1, 1], 5),
+        with_column("Notes", ["common", "", "", "never"], 5),
+        CSV + "Total,,6,2.5,2\n",
+        CSV.replace("at,a,", "tät,Total,4,1.5,1\nat,a,"),
+        CSV.replace(",1\n", ",-1\n").replace("1.5", "-1.5").replace("0,1,0", "0,-1,0"),
+    ],
+)
+def test_shares_totals_remarks_and_penalties_are_understood(saved, text):
+    assert ot.read(saved(text)).frame.equals(ot.read(saved(CSV, "clean.csv")).frame)
+
+
+def test_names_that_only_look_like_those_are_kept(saved):
+    tableaux = ot.read(saved("input,output,n,Share[nasal],Harmony,N\ntotal,toto,1,1,0,0\ntotal,total,1,0,1,1\n"))
+    assert (tableaux.constraints, tableaux.data.forms) == (("Share[nasal]", "Harmony", "N"), ["toto", "total"])
+
+
+def test_a_constraint_is_not_taken_for_the_frequency(saved):
+    tableaux = ot.read(saved("input,output,Onset,Max\nap,ap,1,0\nap,p,0,1\n"))
+    assert tableaux.constraints == ("Onset", "Max")
+    with pytest.raises(InputError, match="no column holds frequencies"):
+        ot.learn(tableaux)
+    with pytest.raises(InputError, match="both hold frequencies"):
+        ot.read(saved(with_column("count", [1, 2, 3, 4])))
+
+
+@pytest.mark.parametrize("header", ["mu,sigma^2", "mean,variance", "μ,σ²"])
+def test_a_priors_variance(saved, header):
+    assert ot.read_priors(saved(f"Constraint,{header}\nMax,1,4\n")) == ({"Max": 1}, {"Max": 2})
+
+
+def test_pairs_with_morphemes_and_inputs(saved):
+    pairs = '"ooTextFile"\n"PairDistribution"\n2 pairs\n"ta"\t"ta"\t3\t1,3\ttät\n"a"\t"a"\t2\t2\tat'
+    assert list(ot.read(saved(PRAAT), saved(pairs, "pairs")).row_frequencies()) == [3, 0, 2, 0]
+
+
+def test_otsoft_gets_labels_unchanged(tmp_path):
+    ot.write(tmp_path / "a.txt", ot.Tableaux.from_arrays([[[1]]], [[1]], inputs=["-ka"], candidates=[['=k"a']]))
+    assert (tmp_path / "a.txt").read_text().splitlines()[2] == '-ka\t=k"a\t1\t1'

@@ -2,7 +2,7 @@ import math
 
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from ot.brute_force import fitting_orders, small_tableaux
 from scipy.optimize import approx_fprime
 
@@ -199,3 +199,14 @@ def test_a_stored_grammar_comes_back_whole(tmp_path, options):
     grammar = ot.learn(tableaux, steps=500, **options)
     grammar.save(tmp_path / "grammar")
     assert ot.read_grammar(tmp_path / "grammar") == grammar
+
+
+def test_a_fixed_ranking_is_obeyed_despite_the_noise():
+    assert ot.predict(ot.learn(VARIATION, fixed=[("C2", "C1")], steps=2000), VARIATION).probabilities[0] == 0
+
+
+@settings(max_examples=15)
+@given(small_tableaux() | small_tableaux(hidden=True))
+def test_the_default_learner_finds_a_ranking_where_there_is_one(tableaux):
+    if fitting_orders(tableaux):
+        assert ot.predict(ot.learn(tableaux), tableaux, trials=2000).accuracy > 0.99

@@ -129,7 +129,8 @@ def test_paters_case(data):
         grammar = ot.learn(tableaux, initial=100, plasticity=0.1, stages=1, spreading=0, steps=100_000, **options)
         return grammar.values, ot.predict(grammar, tableaux).accuracy
 
-    assert learned() == (pytest.approx([641] * 5, abs=20), pytest.approx(0.678, abs=0.03))
+    assert ot.predict(ot.learn(tableaux), tableaux).accuracy > 0.999
+    assert learned(rule="symmetric") == (pytest.approx([641] * 5, abs=20), pytest.approx(0.678, abs=0.03))
     high_down, magri = [115.6, 106.9, 99.2, 93.0, 85.5], [105.4, 95.9, 87.8, 80.3, 71.8]
     assert learned(rule="high-down") == (pytest.approx(high_down, abs=1.5), pytest.approx(0.995, abs=0.002))
     assert learned(rule="magri") == (pytest.approx(magri, abs=1.5), pytest.approx(0.9985, abs=0.001))
@@ -195,3 +196,14 @@ def test_the_124_metrical_languages(metrical_languages, parsing, praat):
         grammar = ot.learn(language, seed=seed, **gradual) if parsing else ot.learn(language, learner="rcd")
         learned += ot.predict(replace(grammar, noise=0.0), language, trials=50).accuracy > 0.9999
     assert learned == pytest.approx(praat, abs=8 if parsing else 0)
+
+
+def test_the_data_do_not_determine_all_weights(data):
+    finnish = ot.learn(data / "otsoft/AnttilaFinnishGenitivePlurals.txt", learner="maxent")
+    persian = ot.learn(data / "persian-epenthesis/gouskova_simple_global.csv", learner="maxent")
+    assert (finnish.inference.parameters, persian.inference.undetermined) == (7, ("*Complex", "Dep"))
+
+
+def test_jaroszs_paka(data):
+    tableaux = ot.read(data / "paka/PAKAGrammar.txt", data / "paka/PAKA_Dist4.txt")
+    assert [tableaux.source(datum) for datum in range(4)] == ["paka", "paka:", "pa:ka", "pa:ka:"]

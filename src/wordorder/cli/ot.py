@@ -48,14 +48,14 @@ class Learning(TypedDict, total=False):
     steps: Annotated[int | None, typer.Option(min=0, help="Data to learn from (400,000), or most iterations.")]
     runs: Annotated[int | None, typer.Option(min=1, help="Run this often; gives the best, and the spread.")]
     model: Annotated[str | None, _gradual("ot (default), hg, maxent, or another of Praat's; see the manual.")]
-    rule: Annotated[str | None, _gradual("symmetric (default), magri, or another of Praat's; see the manual.")]
+    rule: Annotated[str | None, _gradual("symmetric, magri, or another of Praat's; see the manual.")]
     parsing: Annotated[str | None, _gradual("For hidden structure: eip, rrip, rip, sampled or string.")]
     samples: Annotated[int | None, _gradual("Parses drawn by sampled (5), or most tries of eip (100).")]
     plasticity: Annotated[float | None, _gradual("The step size of the first stage (1).")]
     decay: Annotated[float | None, _gradual("The plasticity's factor from stage to stage (0.1).")]
     stages: Annotated[int | None, _gradual("The number of stages (4).")]
     spreading: Annotated[float | None, _gradual("The relative standard deviation of a step (0.1).")]
-    gap: Annotated[float | None, _gradual("The distance that fixed rankings keep (0).")]
+    gap: Annotated[float | None, _gradual("The distance that fixed rankings keep (10 times the noise).")]
     noise: Noise
     pooled: PoolTies
     mu: Annotated[float | None, _maxent("The mean of the Gaussian prior (0).")]
@@ -112,6 +112,8 @@ def learn(
         "log_likelihood": fit.log_likelihood,
         "accuracy": fit.accuracy,
     }
+    if found := grammar.inference:
+        record |= {name: getattr(found, name) for name in ("se", "undetermined", "parameters", "aic", "aicc", "bic")}
     if str(output) != "-":  # otherwise the stored grammar has taken standard output
         grammar.tables()[0].noting(*fit.summary()).write_to(None, format, **record)
 
@@ -167,6 +169,10 @@ def explain(
             "or removal (the fit without each constraint), comparison (of models), or all.",
         ),
     ] = None,
+    group: Annotated[
+        list[str] | None, typer.Option(metavar="'A + B'", help="For removal: test these constraints together.")
+    ] = None,
+    hold_out: Annotated[Literal["inputs", "tokens"], typer.Option(help="For comparison: what is held out.")] = "inputs",
     candidates: Annotated[int, typer.Option(min=2, help="The most candidates to show in a tableau.")] = 20,
     fix: Fix = None,
     seed: Seed = 0,
@@ -187,6 +193,8 @@ def explain(
         rival=rival,
         most=candidates,
         fixed=fixed,
+        groups=[[name.strip() for name in names.split(" + ")] for names in group or ()],
+        hold_out=hold_out,
         seed=seed,
     )
     result.write_to(output, format, [*files, *(fix or [])])

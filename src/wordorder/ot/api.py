@@ -5,6 +5,7 @@ from typing import Unpack
 
 from wordorder.errors import known_options_only
 from wordorder.ot import factorial, prediction
+from wordorder.ot.diagnosis.comparison import HoldOut
 from wordorder.ot.diagnosis.divergence import divergence_remedy, diverging
 from wordorder.ot.diagnosis.explanation import Explanation
 from wordorder.ot.diagnosis.tableau import MOST_CANDIDATES
@@ -71,11 +72,13 @@ def explain(
     rival: str | None = None,
     most: int = MOST_CANDIDATES,
     fixed: Dominations = (),
+    groups: Sequence[Sequence[str]] = (),
+    hold_out: HoldOut = "inputs",
     seed: int = 0,
 ) -> Explanation:
     """The diagnosis of tableaux and their data, under the grammar if there is one."""
     tableaux = read(grammar, tableaux, data)
-    return Explanation(tableaux, fixed_columns(tableaux, fixed), seed, sections, inputs, rival, most)
+    return Explanation(tableaux, fixed_columns(tableaux, fixed), seed, sections, inputs, rival, most, groups, hold_out)
 
 
 @known_options_only

@@ -92,6 +92,12 @@ def _with_each_parse(tableaux: Tableaux, datum: int, conditions: BitSets) -> Ite
         yield np.concatenate([conditions, conditions_for(tableaux, {datum: row})])
 
 
+def gives_all_data(grammar: Grammar, tableaux: Tableaux) -> bool:
+    """Whether the order of the values makes every datum win."""
+    evaluator, values = Evaluator.of(tableaux, Grammar.from_ranking(tableaux.constraints)), np.array(grammar.values)
+    return bool(np.all(winning_parses(tableaux, evaluator, values) >= 0))
+
+
 def winning_parses(tableaux: Tableaux, evaluator: Evaluator, values: Floats) -> Longs:
     """For each datum a parse that beats all its rivals when the constraints are in the order of the values, or -1."""
     data, (reading_starts, _) = tableaux.data, tableaux.readings

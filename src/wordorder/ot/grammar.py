@@ -10,6 +10,7 @@ from msgspec.structs import replace
 
 from wordorder.errors import InputError, chosen, known_options_only
 from wordorder.grammar import storage
+from wordorder.ot.inference import Inference
 from wordorder.output import PathLike, writing
 from wordorder.render.figures.plots import Plot, Plotted
 from wordorder.render.figures.ranking import ranking_scale
@@ -75,6 +76,7 @@ class Grammar(msgspec.Struct, Plotted, frozen=True):
     `noise` is the standard deviation of the evaluation noise. Without noise, constraints of equal value are freely
     ranked, or their marks are added up if `pooled`. `fixed` holds pairs (higher, lower) that learning keeps apart.
     `plasticities` (a factor for each constraint) and `leak` are Praat's. `runs` holds the last point of every run.
+    `inference` comes from the maxent learner.
     """
 
     constraints: tuple[str, ...]
@@ -88,6 +90,7 @@ class Grammar(msgspec.Struct, Plotted, frozen=True):
     settings: dict[str, str | int | float | bool | None] = {}
     curve: tuple[CurvePoint, ...] = ()
     runs: tuple[CurvePoint, ...] = ()
+    inference: Inference | None = None
 
     def __post_init__(self) -> None:
         chosen(self.model, MODELS, "model")
@@ -97,6 +100,8 @@ class Grammar(msgspec.Struct, Plotted, frozen=True):
             raise InputError("a grammar needs constraints with different names, and one value for each")
         if not all(map(math.isfinite, (*self.values, *self.plasticities, self.leak, self.noise))) or self.noise < 0:
             raise InputError("a grammar's values must be finite numbers, and its noise at least 0")
+        if self.inference and set(self.inference.se) != set(self.constraints):
+            raise InputError("a grammar's standard errors must be those of its constraints")
         for pair in self.fixed:
             for name in pair:
                 chosen(name, self.constraints, "constraint")
@@ -122,12 +127,14 @@ class Grammar(msgspec.Struct, Plotted, frozen=True):
 
     @classmethod
     def load(cls, path: PathLike) -> Self:
-        """The grammar that `save` stored."""
+        """The grammar that `save` stored, or the ranking of a clause grammar."""
         return cls.from_file(storage.GrammarFile(path))
 
     @classmethod
     def from_file(cls, file: storage.GrammarFile) -> Self:
         """The grammar in a file that has been read."""
+        if file.kind == "clauses":
+            return cast(Self, file.decode(_WithRanking).ranking)
         record = file.decode_as(KIND, cast(Any, dict[str, Any]))
         try:
             return msgspec.convert(record | {"values": [record["values"][name] for name in record["constraints"]]}, cls)
@@ -194,14 +201,18 @@ class Grammar(msgspec.Struct, Plotted, frozen=True):
         def kept(values: Sequence[float]) -> tuple[float, ...]:
             return tuple(values[place[name]] for name in constraints if values)
 
+        priors = {name: str(self.settings.get(name, "")).split() for name in ("mu", "sigma")}
+        priors = {name: [each[place[it]] for it in constraints] for name, each in priors.items() if len(each) > 1}
         return replace(
             self,
+            settings=self.settings | {name: " ".join(each) for name, each in priors.items()},
             constraints=tuple(constraints),
             values=kept(self.values),
             plasticities=kept(self.plasticities),
             fixed=tuple(pair for pair in self.fixed if set(pair) <= set(constraints)),
             curve=tuple(replace(point, values=kept(point.values)) for point in self.curve),
             runs=tuple(replace(point, values=kept(point.values)) for point in self.runs),
+            inference=self.inference if len(constraints) == len(self.constraints) else None,
         )
 
     def plot(self) -> Plot:
@@ -217,11 +228,20 @@ class Grammar(msgspec.Struct, Plotted, frozen=True):
         notes = []
         if is_ranking and not self.noise:
             notes.append(self.ranking)
-        if len(self.runs) > 1:
+        if self.inference:
+            columns += ["se", "low", "high"]
+            lowest = -math.inf if self.settings.get("negative") else 0.0
+            for name, weight in self.by_name.items():
+                rows[name] += [self.inference.se[name], *self.inference.interval(name, weight, lowest)]
+            notes += self.inference.notes("sigma" in self.settings)
+            if len(self.runs) > 1:
+                alike = sum(abs((run.log_likelihood or 0) - self.inference.log_likelihood) < 0.01 for run in self.runs)
+                notes.append(f"The best of {len(self.runs)} runs, of which {alike} reached this likelihood.")
+        elif len(self.runs) > 1:
             columns += ["mean", "sd", "min", "max"]
             for name, *ends in zip(self.constraints, *(run.values for run in self.runs), strict=True):
                 rows[name] += [statistics.fmean(ends), statistics.stdev(ends), min(ends), max(ends)]
-            notes.append(f"The best of {len(self.runs)} runs, beside the spread of all.")
+            notes.append(f"The best of {len(self.runs)} runs, beside the spread of all, which is no standard error.")
         return [Table(title, columns, list(rows.values()), notes)]
 
     def _points(self, title: str, points: Sequence[CurvePoint]) -> Table:
@@ -232,6 +252,10 @@ class Grammar(msgspec.Struct, Plotted, frozen=True):
 
     def __repr__(self) -> str:
         return str(self)
+
+
+class _WithRanking(msgspec.Struct):
+    ranking: Grammar
 
 
 def braced(names: Sequence[str]) -> str:

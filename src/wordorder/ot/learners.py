@@ -5,20 +5,22 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import asdict
 from graphlib import CycleError, TopologicalSorter
 from inspect import signature
-from typing import Literal, TypedDict, Unpack
+from itertools import compress
+from typing import Any, Literal, TypedDict, Unpack
 
 import numpy as np
 from msgspec.structs import replace
 from numpy.random import Generator
 
 from wordorder.errors import InputError, chosen, known_options_only
-from wordorder.numerics.fitting import fit_weights, prior_penalty
+from wordorder.numerics.fitting import Iterate, prior_penalty
 from wordorder.numerics.kernels import Floats
 from wordorder.ot import demotion, gradual
 from wordorder.ot.grammar import MODELS, SOFTMAX, CurvePoint, Grammar, curve_of
-from wordorder.ot.maxent import likelihood
+from wordorder.ot.inference import Inference
+from wordorder.ot.maxent import Fit, fit
 from wordorder.ot.optimisation import Evaluator
-from wordorder.ot.runs import Curve, best_run
+from wordorder.ot.runs import Curve, best_run, drifting
 from wordorder.ot.schedule import PlasticitySchedule
 from wordorder.ot.tableaux import Tableaux
 from wordorder.ot.updates import RULES
@@ -30,6 +32,8 @@ Dominations = Iterable[tuple[str, str]]
 
 RESTARTS = 10
 MOST_SAMPLES = 1_000_000
+
+_NOISES_APART = 10  # the noise swaps two constraints that far apart once in 10^12 evaluations
 
 Learner = Literal["gla", "maxent", "rcd", "edcd"]
 
@@ -79,7 +83,7 @@ def gla(
     spreading: float = PlasticitySchedule.spreading,
     initial: Values | None = None,
     fixed: Dominations = (),
-    gap: float = 0.0,
+    gap: float | None = None,
     runs: int = 1,
     seed: int = 0,
 ) -> Grammar:
@@ -90,6 +94,8 @@ def gla(
     schedule = PlasticitySchedule(steps, plasticity, decay, stages, spreading)
     start = _starting_grammar(tableaux, model, noise, initial)
     pairs = fixed_columns(tableaux, fixed)
+    if gap is None:
+        gap = 0.0 if MODELS[start.model].exponential else _NOISES_APART * start.noise
     samples = gradual.USUAL_SAMPLES.get(parsing, 1) if samples is None else samples
     if not (1 <= samples <= MOST_SAMPLES and 0 <= gap < math.inf):
         raise InputError(f"samples must be from 1 to {MOST_SAMPLES:,}, and the gap at least 0")
@@ -193,20 +199,12 @@ def maxent(
     first = _by_column(tableaux, initial, means + hidden)
     if steps < 0 or not np.all(np.isfinite(first)):
         raise InputError("the steps must be 0 or more, and the prior means and initial weights finite")
-    # Shares and small counts give the same weights as large ones, so the stopping rule must not see their scale.
-    scale = max(1.0, 100 / float(tableaux.data.frequencies.sum()))
-
-    def scaled_likelihood(weights: Floats) -> tuple[float, Floats]:
-        value, gradient = likelihood(tableaux, weights)
-        return value * scale, gradient * scale
 
     def one_run(run: int, rng: Generator) -> Curve:
         start = first + (run > 0) * rng.uniform(0, 10, count)
-        prior = means, deviations / math.sqrt(scale)
-        curve = curve_of(
-            fit_weights(scaled_likelihood, start, *prior, negative=negative, fixed=pairs, iterations=steps)
+        return curve_of(
+            fit(tableaux, means, deviations, negative=negative, fixed=pairs, start=start, iterations=steps).path
         )
-        return tuple(replace(point, log_likelihood=(point.log_likelihood or 0) / scale) for point in curve)
 
     def loss(curve: Curve) -> float:
         return round(prior_penalty(np.array(curve[-1].values), means, deviations) - (curve[-1].log_likelihood or 0), 4)
@@ -217,7 +215,17 @@ def maxent(
             settings[name] = float(prior[0]) if len(set(prior)) == 1 else " ".join(f"{value:g}" for value in prior)
     grammar = Grammar(tableaux.constraints, (0.0,) * count, "maxent", 0.0, fixed=_named(tableaux, pairs))
     runs = (RESTARTS if hidden else 1) if runs is None else runs
-    return best_run(replace(grammar, settings=settings), one_run, loss, runs, seed)
+    grammar = best_run(replace(grammar, settings=settings), one_run, loss, runs, seed)
+    end = Iterate(grammar.values, grammar.curve[-1].log_likelihood or 0.0)
+    return replace(grammar, inference=_inference(Fit(tableaux, (end,), deviations)))
+
+
+def _inference(found: Fit) -> Inference:
+    names, counts = found.tableaux.constraints, found.tableaux.data.frequencies
+    errors = {name: None if math.isnan(se) else se for name, se in zip(names, found.se.tolist(), strict=True)}
+    undetermined = tuple(compress(names, found.undetermined))
+    from_counts = bool(np.all(counts % 1 == 0))
+    return Inference(found.log_likelihood, found.parameters, float(counts.sum()), errors, undetermined, from_counts)
 
 
 LEARNERS: dict[str, Callable[..., Grammar]] = {"gla": gla, "maxent": maxent, "rcd": rcd, "edcd": edcd}
@@ -231,7 +239,47 @@ def run_learner(tableaux: Tableaux, learner: Learner = "gla", **options: Unpack[
     if foreign := [name for name in options if name not in (*known, "seed", "steps")]:
         raise InputError(f"the {learner} learner has no option {foreign[0]!r}", f"It takes: {', '.join(known)}.")
     tableaux.require_data()
-    return function(tableaux, **{name: value for name, value in options.items() if name in known})
+    given: dict[str, Any] = {name: value for name, value in options.items() if name in known}
+    grammar = function(tableaux, **given)
+    return _unstuck(grammar, tableaux, given) if learner == "gla" and not {"rule", "parsing"} & set(given) else grammar
+
+
+def _unstuck(grammar: Grammar, tableaux: Tableaux, options: dict[str, Any]) -> Grammar:
+    """Where the GLA has missed a ranking that fits, it starts again: with Magri's rule, then from that ranking.
+
+    A run that the user has cut short counts only if its values drift.
+    """
+    is_cut_short = "steps" in options and not drifting(grammar)
+    if grammar.model != "ot" or is_cut_short or demotion.categorical(tableaux) is not tableaux:
+        return grammar
+    if not drifting(grammar) and demotion.gives_all_data(grammar, tableaux):
+        return grammar
+    try:
+        ranking = rcd(tableaux, fixed=grammar.fixed)
+    except InputError:
+        return grammar
+    again, how = gla(tableaux, rule="magri", **options), "with the rule magri"
+    if not demotion.gives_all_data(again, tableaux):
+        options.update(initial=ranking.by_name, model="ot")
+        again = gla(tableaux, rule="magri", **options)
+        how += ", from the strata of rcd"
+    note(f"The rule symmetric missed a ranking that fits the data, so learning started again {how}.")
+    return again
+
+
+def options_of(grammar: Grammar) -> dict[str, Any]:
+    """The options that the gla or maxent learner was given for a grammar, but for the seed."""
+    settings, names = grammar.settings, grammar.constraints
+    if settings.get("learner") == "maxent":
+        options: dict[str, Any] = {name: settings[name] for name in ("mu", "sigma", "negative") if name in settings}
+        for name, value in options.items():
+            if isinstance(value, str):
+                options[name] = dict(zip(names, map(float, value.split()), strict=True))
+        return options
+    kept = ("rule", "parsing", "samples", "gap", *asdict(PlasticitySchedule()))
+    options = {name: settings[name] for name in kept if name in settings}
+    start = dict(zip(names, grammar.curve[0].values, strict=True))
+    return options | {"model": grammar.model, "noise": grammar.noise, "pooled": grammar.pooled, "initial": start}
 
 
 def fixed_columns(tableaux: Tableaux, fixed: Dominations = ()) -> list[tuple[int, int]]:
@@ -269,7 +317,7 @@ def _starting_grammar(tableaux: Tableaux, model: str | None, noise: float | None
         start = Grammar.from_values(dict.fromkeys(tableaux.constraints, level), model)
     values = tuple(_by_column(tableaux, initial, np.array(start.values)).tolist())
     noise = MODELS[model].usual_noise if noise is None else float(noise)
-    return replace(start, values=values, model=model, noise=noise, curve=(), runs=())
+    return replace(start, values=values, model=model, noise=noise, curve=(), runs=(), inference=None)
 
 
 def _by_column(tableaux: Tableaux, given: Values | None, otherwise: Floats) -> Floats:

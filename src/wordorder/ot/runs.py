@@ -32,6 +32,20 @@ def best_run(grammar: Grammar, run: Run, loss: Callable[[Curve], float], runs: i
     return replace(grammar, values=best[-1].values, curve=best, runs=tuple(ends))
 
 
+def drifting(grammar: Grammar) -> list[str]:
+    """The constraints that move far in the second half of the first stage, and hardly slower than in its first half.
+
+    A value that converges slows down, and later stages only hide a drift by their small steps.
+    """
+    if len(grammar.curve) <= 4:
+        return []
+    plasticity = grammar.curve[1].plasticity or 1.0
+    stage = np.array([point.values for point in grammar.curve if point.plasticity in (None, plasticity)])
+    early, late = stage[len(stage) // 2] - stage[0], stage[-1] - stage[len(stage) // 2]
+    drifts = (np.abs(late) > 10 * max(grammar.noise, 2 * plasticity)) & (late * np.sign(early) > 0.6 * np.abs(early))
+    return [grammar.constraints[column] for column in np.flatnonzero(drifts)]
+
+
 def _curves(run: Run, runs: int, seed: int) -> Iterator[Curve]:
     abandoned = Event()
 

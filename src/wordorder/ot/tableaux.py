@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import accumulate, chain
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -16,6 +16,9 @@ from wordorder.ot.grammar import Grammar
 from wordorder.ot.updates import Marks
 from wordorder.render.tables import ROWS_AT_A_GLANCE, Printable, Table
 from wordorder.text import counted
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 MOST_CONSTRAINTS = 5_000
 MOST_MARKS = 500_000_000
@@ -180,10 +183,22 @@ class Tableaux(Printable):
         """The tableau of each datum, or -1 where its parses lie in several."""
         return np.where(np.diff(self.readings[1]) == 1, self.tableau_of(self.data.parses[self.data.starts[:-1]]), -1)
 
+    @cached_property
+    def uncancelled(self) -> "csr_array":
+        """The marks that are left when those that all candidates of a tableau share are cancelled. Most are 0."""
+        from scipy.sparse import csr_array
+
+        shared = np.repeat(np.minimum.reduceat(self.marks, self.starts[:-1]), np.diff(self.starts), axis=0)
+        places = np.flatnonzero(self.marks != shared)
+        left = self.marks.ravel()[places].astype(np.float64) - shared.ravel()[places]
+        row_starts = np.searchsorted(places, np.arange(len(shared) + 1) * len(self.constraints))
+        return csr_array((left, places % len(self.constraints), row_starts), self.marks.shape)
+
     def require_data(self) -> None:
         """Raise if nothing was observed."""
         if not len(self.data):
-            raise InputError("the tableaux come without data", "Give the winners a frequency, or add a file of data.")
+            cause = "the tableaux come without data: no column holds frequencies or winners"
+            raise InputError(cause, "Give them in a column named frequency, or add a file of data.")
 
     def describe(self, datum: int) -> str:
         """A datum in words."""

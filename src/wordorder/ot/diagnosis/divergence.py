@@ -4,6 +4,7 @@ import numpy as np
 
 from wordorder.ot.grammar import Grammar
 from wordorder.ot.maxent import likelihood
+from wordorder.ot.runs import drifting
 from wordorder.ot.tableaux import Tableaux
 
 _LARGE_WEIGHT = 5.0
@@ -13,28 +14,18 @@ def diverging(grammar: Grammar, tableaux: Tableaux) -> list[str]:
     """The constraints whose values would move on for ever, as far as the grammar's learning shows."""
     if grammar.settings.get("learner") == "maxent":
         return [] if "sigma" in grammar.settings else _without_optimum(grammar, tableaux)
-    return _drifting(grammar) if len(grammar.curve) > 4 else []
+    return drifting(grammar)
 
 
 def divergence_remedy(grammar: Grammar) -> str:
     """What to do about values that do not settle."""
     if grammar.settings.get("learner") == "maxent":
         return "Larger weights always fit better; a prior (sigma) keeps them finite."
+    if grammar.fixed:
+        return "The data may go against a fixed ranking; `explain` shows any that are bounded or conflict."
     if grammar.settings.get("rule") == "symmetric" and grammar.model == "ot":
         return "`explain` shows any bounded or conflicting data; where there are none, the rule magri converges."
     return "The data pull them on for ever; `explain` shows any that are bounded or conflict."
-
-
-def _drifting(grammar: Grammar) -> list[str]:
-    """Those that move far in the second half of the first stage, and hardly slower than in its first half.
-
-    A value that converges slows down, and later stages only hide a drift by their small steps.
-    """
-    plasticity = grammar.curve[1].plasticity or 1.0
-    stage = np.array([point.values for point in grammar.curve if point.plasticity in (None, plasticity)])
-    early, late = stage[len(stage) // 2] - stage[0], stage[-1] - stage[len(stage) // 2]
-    drifts = (np.abs(late) > 10 * max(grammar.noise, 2 * plasticity)) & (late * np.sign(early) > 0.6 * np.abs(early))
-    return [grammar.constraints[column] for column in np.flatnonzero(drifts)]
 
 
 def _without_optimum(grammar: Grammar, tableaux: Tableaux) -> list[str]:

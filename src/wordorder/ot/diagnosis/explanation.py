@@ -3,6 +3,7 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Any
 
 import numpy as np
 
@@ -15,7 +16,7 @@ from wordorder.ot.diagnosis.divergence import divergence_remedy, diverging
 from wordorder.ot.diagnosis.tableau import MOST_CANDIDATES, Tableau
 from wordorder.ot.files.observations import CandidateIndex
 from wordorder.ot.grammar import Grammar, braced
-from wordorder.ot.learners import gla
+from wordorder.ot.learners import gla, options_of
 from wordorder.ot.optimisation import BitSets, Evaluator
 from wordorder.ot.prediction import Prediction, predict
 from wordorder.ot.tableaux import Tableaux
@@ -40,11 +41,13 @@ class Explanation(Printable):
     inputs: Sequence[str] = ()
     rival: str | None = None
     most: int = MOST_CANDIDATES
+    groups: Sequence[Sequence[str]] = ()
+    hold_out: comparison.HoldOut = "inputs"
 
     def __post_init__(self) -> None:
         has_data = len(self.tableaux.data) > 0
         usual: Sequence[str] = SECTIONS if has_data else _SECTIONS_WITHOUT_DATA
-        usual = ["tableaux"] if self.inputs or self.rival else usual
+        usual = ["tableaux"] if self.inputs or self.rival else ["removal"] if self.groups else usual
         usual = SECTIONS + COSTLY_SECTIONS if "all" in self.sections else self.sections or usual
         self.sections = [chosen(name, SECTIONS + COSTLY_SECTIONS, "section") for name in usual]
         if not set(self.sections) <= set(_SECTIONS_WITHOUT_DATA):
@@ -57,7 +60,7 @@ class Explanation(Printable):
         """The grammar that was given; otherwise a strict ranking that fits, and failing that the GLA's."""
         if self.tableaux.grammar is not None:
             return self.tableaux.grammar
-        if not self.is_consistent or len(self._winners.data) < len(self.tableaux.data):
+        if not self.is_consistent or self._varies:
             return self._gradual
         return demotion.ranking_of(self._conditions, self.tableaux.constraints)
 
@@ -103,8 +106,8 @@ class Explanation(Printable):
 
     @cached_property
     def needless(self) -> list[str]:
-        """The constraints that a strict ranking can do without, one at a time. Empty if no ranking fits."""
-        parses = self._consistent_parses
+        """The constraints that a strict ranking can do without, one at a time. Empty unless one gives all the data."""
+        parses = None if self._varies else self._consistent_parses
         return faults.needless_constraints(self._winners, parses, self.fixed) if parses else []
 
     @cached_property
@@ -132,6 +135,10 @@ class Explanation(Printable):
     @cached_property
     def _winners(self) -> Tableaux:
         return demotion.categorical(self.tableaux)
+
+    @property
+    def _varies(self) -> bool:
+        return len(self._winners.data) < len(self.tableaux.data)
 
     @cached_property
     def _consistent_parses(self) -> dict[int, int] | None:
@@ -168,8 +175,13 @@ class Explanation(Printable):
 
     @cached_property
     def _gradual(self) -> Grammar:
-        names = self.tableaux.constraints
-        return gla(self.tableaux, fixed=[(names[higher], names[lower]) for higher, lower in self.fixed], seed=self.seed)
+        return gla(self.tableaux, **self._options())
+
+    def _options(self, learner: str | None = None) -> dict[str, Any]:
+        """The seed and the fixed rankings, and the given grammar's own settings if this learner made it."""
+        names, given = self.tableaux.constraints, self.tableaux.grammar
+        own = options_of(given) if given and given.curve and given.settings.get("learner", "") == learner else {}
+        return own | {"fixed": [(names[higher], names[lower]) for higher, lower in self.fixed], "seed": self.seed}
 
     @property
     def _learned(self) -> Grammar:
@@ -241,8 +253,9 @@ class Explanation(Printable):
         rows = [[name, "never tells two candidates apart"] for name in self.idle]
         rows += [[", ".join(names), "cannot be told apart"] for names in self.indistinguishable]
         rows += [[name, "a strict ranking fits without it"] for name in self.needless if name not in self.idle]
-        title = "Constraints that add nothing" if rows else "No constraint is idle, needless or a copy of another."
-        yield Table(title, ["constraints", "finding"], rows)
+        title = "Constraints to look at" if rows else "No constraint is idle or a copy of another."
+        notes = ["The outputs vary; the section removal says what each constraint adds to the fit."] * self._varies
+        yield Table(title, ["constraints", "finding"], rows, notes)
 
     def _show_climbing(self) -> Iterator[Table]:
         grammar, learner = self._learned, self._learned.settings.get("learner", "gla")
@@ -251,7 +264,11 @@ class Explanation(Printable):
         yield Table(title, ["constraint", "last value"], rows, [divergence_remedy(grammar)] * bool(rows))
 
     def _show_removal(self) -> Iterator[Table]:
-        yield comparison.removal(self.tableaux, seed=self.seed)
+        yield comparison.removal(self.tableaux, groups=self.groups, **self._options("maxent"))
 
     def _show_comparison(self) -> Iterator[Table]:
-        yield comparison.compare(self.tableaux, seed=self.seed)
+        models: dict[str, Any] = {name: usual | self._options() for name, usual in comparison.USUAL_MODELS.items()}
+        given = self.tableaux.grammar
+        if given and given.curve and (learner := str(given.settings.get("learner"))) in ("gla", "maxent"):
+            models[f"{given.title}, as given"] = self._options(learner) | {"learner": learner}
+        yield comparison.compare(self.tableaux, models=models, hold_out=self.hold_out, seed=self.seed)

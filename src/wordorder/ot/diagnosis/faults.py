@@ -76,14 +76,14 @@ def needless_constraints(tableaux: Tableaux, parses: dict[int, int], fixed: Fixe
         name
         for column, name in enumerate(tableaux.constraints)
         if is_consistent(np.concatenate([given, conditions & others[column]]))
-        or (tableaux.data.is_hidden and consistent_parses(without_marks(tableaux, column), fixed) is not None)
+        or (tableaux.data.is_hidden and consistent_parses(without_marks(tableaux, [column]), fixed) is not None)
     ]
 
 
-def without_marks(tableaux: Tableaux, column: int) -> Tableaux:
-    """The tableaux with all marks of one constraint taken away."""
+def without_marks(tableaux: Tableaux, columns: list[int]) -> Tableaux:
+    """The tableaux with all marks of some constraints taken away."""
     marks = tableaux.marks.copy()
-    marks[:, column] = 0
+    marks[:, columns] = 0
     return replace(tableaux, marks=marks)
 
 

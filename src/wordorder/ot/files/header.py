@@ -1,5 +1,6 @@
 """The header of a table of tableaux or data: where it is, and which column holds what."""
 
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
@@ -12,6 +13,13 @@ _ROLES = {
     "hidden": ("hidden", "hr"),
     "frequency": ("frequency", "frequencies", "freq", "count", "counts", "tokens", "probability", "p", "winner"),
 }
+# Columns that are no constraints. Of those that can be the frequency, the first kind that is there counts.
+_FREQUENCIES = (
+    r"((raw|token|type|observed) )?(freq(uency|uencies)?|counts?|tokens?|occurrences)( .*)?|n|obs(erved)?",
+    r"((observed|rel(ative)?\.?) )?(prob(ability)?|per ?cent(age)?|%|proportion|share|freq(uency)?)( ?\(?%\)?)?",
+    r"winners?|optimal|optimum|attested",
+)
+_REMARKS = r"totals?|sum|harmony score|(predicted|expected)( .*)?|notes?|comments?|gloss"
 LAYOUT = "Tableaux have a header row and the columns input, output, frequency, then one for each constraint."
 
 
@@ -57,28 +65,55 @@ def find_header(sheet: Sheet) -> TableauHeader:
         for role in by_name.keys() & roles.keys():
             if by_name[role] != roles[role] and by_name[role] < margin + 3:
                 raise sheet.error("a column is missing or out of place", LAYOUT, line)
-    others = [column for column in range(min(roles.values()), len(cells)) if column not in roles.values()]
-    if "frequency" not in roles and others:
-        roles["frequency"] = others.pop(0)
+    others = _constraint_columns(sheet, cells, roles)
     if stray := [cell for cell in cells[: min(roles.values())] if cell]:
         raise sheet.error(f"the column {stray[0]!r} stands before the input", f"Remove or move it. {LAYOUT}", line)
-    if others and all(is_number(cells[column]) for column in [*others, roles["frequency"]]):
+    if others and all(is_number(cells[column]) for column in [*others, roles.get("frequency", others[0])]):
         raise sheet.error("the constraints have no names", LAYOUT, line)
     if others and "input" not in roles:
         raise sheet.error("there is no column of inputs", LAYOUT, line)
-    short = _short_names(sheet, place + 1, roles, {column: cells[column] for column in others})
+    short = _short_names(sheet, place + 1, roles, {column: cells[column] for column in others}, len(cells))
     is_otsoft = bool(short) or not any(cells[column] for column in roles.values())
-    if not is_otsoft and "frequency" in roles and cells[roles["frequency"]].lower() not in _ROLES["frequency"]:
+    if not is_otsoft and "frequency" in roles and _kind_of(cells[roles["frequency"]]) is None and not named:
         note(f"{sheet.file}: the column {cells[roles['frequency']]!r} is read as the frequency, by its position.")
     return TableauHeader(cells, roles, others, short, is_otsoft, place)
 
 
-def _short_names(sheet: Sheet, place: int, roles: dict[str, int], names: dict[int, str]) -> tuple[str, ...]:
+def _kind_of(name: str) -> int | None:
+    """Which of `_FREQUENCIES` a column's name is, or one more for a remark."""
+    patterns = enumerate((*_FREQUENCIES, _REMARKS))
+    return next((kind for kind, it in patterns if re.fullmatch(it, name.lower().replace("_", " "))), None)
+
+
+def _constraint_columns(sheet: Sheet, cells: list[str], roles: dict[str, int]) -> list[int]:
+    """Settles the frequency's column in `roles`, and gives those that are left but for shares, totals and remarks."""
+    others = [column for column in range(min(roles.values()), len(cells)) if column not in roles.values()]
+    if "frequency" not in roles and others and not cells[others[0]]:
+        roles["frequency"] = others.pop(0)
+    # N and Obs name constraints, unless they stand where the frequency belongs.
+    named = [
+        at for at in others if cells[at].lower() not in ("n", "obs") or (at == others[0] and "frequency" not in roles)
+    ]
+    kinds = {column: kind for column in named if (kind := _kind_of(cells[column])) is not None}
+    if "frequency" in roles:
+        kinds[roles["frequency"]] = _kind_of(cells[roles["frequency"]]) or 0
+    if usable := sorted((kind, column) for column, kind in kinds.items() if kind < len(_FREQUENCIES)):
+        roles["frequency"] = usable[0][1]
+        if len(usable) > 1 and usable[0][0] == usable[1][0]:
+            both = " and ".join(repr(cells[column]) for _, column in usable[:2])
+            raise sheet.error(f"the columns {both} both hold frequencies", "Keep the one to learn from.")
+    if unused := [repr(cells[column]) for column in sorted(kinds) if column != roles.get("frequency")]:
+        note(f"{sheet.file}: left out {', '.join(unused)}, as no constraint and not the frequency.")
+    return [column for column in others if column not in kinds]
+
+
+def _short_names(sheet: Sheet, place: int, roles: dict[str, int], names: dict[int, str], width: int) -> tuple[str, ...]:
     """OTSoft's optional second row."""
     if place == len(sheet.top) or not names or "hidden" in roles:
         return ()
-    cells = sheet.fitted(sheet.top[place], max(*names, *roles.values()) + 1)
-    if cells[roles["output"]].strip() and any(is_number(cells[column]) for column in [*names, roles["frequency"]]):
+    cells = sheet.fitted(sheet.top[place], width)
+    numeric = [roles["frequency"]] if "frequency" in roles else []
+    if cells[roles["output"]].strip() and any(is_number(cells[column]) for column in [*names, *numeric]):
         return ()
     if all(is_number(cells[column]) for column in names):
         return ()

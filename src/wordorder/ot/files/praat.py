@@ -27,6 +27,7 @@ STRATEGIES = {
 
 _FIRST_LINE = re.compile(rb"\s*[^\n]{0,40}ooTextFile[^\n]*")
 _JAROSZ_CLASS = re.compile(rb"\s*PairDistribution\b")
+_JAROSZ_PAIR = re.compile(rb'[\r\n]"[^"\n]*"[ \t]+"[^"\n]*"[ \t]+[\d.]+[ \t]+\d[\d,]*[ \t]+[^\s"!]')
 _OUR_COMMENT = re.compile(rb"! evaluation noise (\d{1,9}(?:\.\d+)?(?:e[-+]\d\d)?)(, ties pooled)?")
 _LARGEST_MARK = 32767
 
@@ -108,8 +109,10 @@ def _frequency(tokens: Tokens) -> float:
 
 
 def _pairs(tokens: Tokens, is_jarosz: bool) -> Iterator[Observation]:
-    """In Jarosz's dialect each pair has a line, which ends with an item number and the input without quotes."""
-    for _ in range(tokens.count("pairs")):
+    """In Jarosz's dialect each pair has a line, which ends with its morphemes' numbers and the input without quotes."""
+    count = tokens.count("pairs")
+    is_jarosz = is_jarosz or bool(_JAROSZ_PAIR.search(tokens.text, tokens.position, tokens.position + 1000))
+    for _ in range(count):
         source, form, line = tokens.string("an input"), tokens.string("its output"), tokens.line
         frequency = _frequency(tokens)
         if is_jarosz and len(fields := tokens.rest_of_line().split(None, 1)) == 2:

@@ -1,5 +1,6 @@
 """Tableaux and data from tables: the layouts of OTSoft, maxent.ot, hgR and Prickett's hidden-structure learner."""
 
+import math
 from dataclasses import dataclass, field
 from itertools import accumulate, chain
 from operator import itemgetter
@@ -12,9 +13,11 @@ from wordorder.ot.files.header import LAYOUT, TableauHeader, content_rows, find_
 from wordorder.ot.files.observations import Observation, Observations
 from wordorder.ot.tableaux import MOST_MARKS, Data, Tableaux, check_constraints, compact
 from wordorder.ot.updates import Marks
+from wordorder.progress import note
 
 _MARKS_AT_A_TIME = 1 << 18
 _NAMESAKES_COMPARED = 100
+_TOTALS = ("total", "totals", "subtotal", "grand total", "sum", "σ")
 _NO_CANDIDATE = "this row has no candidate", "Name its output, or remove the row."
 
 
@@ -73,6 +76,8 @@ class _TableauxReader:
         tableau, form, previous, marks_of = None, "", "", itemgetter(*header.columns, 0)
         for line, cells in content_rows(sheet, header):
             source, output, hidden = (label(header.cell(cells, role)) for role in ("input", "output", "hidden"))
+            if tableau and self._is_total(tableau, output or source, header.cell(cells, "frequency"), line):
+                continue
             if source:
                 tableau, form = self._tableau_for(source, output, source == previous, line), ""
             if tableau is None:
@@ -96,6 +101,13 @@ class _TableauxReader:
             tableau = self.by_input[source] = _PartialTableau(source, line)
             self.tableaux.append(tableau)
         return tableau
+
+    def _is_total(self, tableau: _PartialTableau, name: str, cell: str, line: int) -> bool:
+        """Whether a row is named as a total and is one, of its tableau or of all. A word may be "total" too."""
+        if name.lower().rstrip(":") not in _TOTALS or not (count := self.sheet.frequency(cell, line)):
+            return False
+        sums = sum(tableau.counts.values()), sum(sum(each.counts.values()) for each in self.tableaux)
+        return name != tableau.input and any(math.isclose(count, total, rel_tol=0.011) for total in sums)
 
     def _count_form(self, tableau: _PartialTableau, form: str, cell: str, line: int) -> None:
         frequency = self.sheet.frequency(cell, line)
@@ -133,6 +145,9 @@ class _TableauxReader:
         order = list(chain.from_iterable(tableau.rows for tableau in self.tableaux))
         marks = np.concatenate([*self.blocks, compact(self.marks).reshape(-1, len(names))])
         self.blocks.clear()
+        if marks.max() <= 0 and marks.min() < 0:
+            note(f"{self.sheet.file}: no mark is positive, so each is read as a penalty: -1 is one violation.")
+            marks = compact(0 - marks.astype(np.float64))
         tableaux = Tableaux(
             names,
             [tableau.input for tableau in self.tableaux],

@@ -123,9 +123,13 @@ def _sheet(tableaux: Tableaux, format: str) -> Iterator[str]:
         overt, header = None, [["", "", "", *names], ["", "", "", *(tableaux.short_names or names)]]
     if "" in tableaux.inputs or "" in tableaux.candidates:
         raise InputError("a table cannot hold an input or candidate without a label", "Name it, for example as ∅.")
-    if format != "csv" and any("\t" in label for label in chain(names, tableaux.inputs, tableaux.candidates)):
-        raise InputError("a tab-separated table cannot hold a label with a tab", "Write a .csv file instead.")
-    yield delimited(header, _DELIMITERS[format])
+    if tableaux.marks.max() <= 0 and tableaux.marks.min() < 0:
+        cause = "a table with no positive mark would be read as one of penalties"
+        raise InputError(cause, "Write an .OTGrammar, or make the marks positive.")
+    barred = {"csv": set(), "tsv": {"\t"}, "otsoft": set("\t\r\n")}[format]
+    if not all(map(barred.isdisjoint, chain(names, tableaux.inputs, tableaux.candidates))):
+        raise InputError("this table cannot hold a label with a tab or line break", "Write a .csv file instead.")
+    yield _lines(header, format)
     frequencies = plain(tableaux.row_frequencies())
     for tableau, source in enumerate(tableaux.inputs):
         rows = tableaux.rows(tableau)
@@ -139,4 +143,11 @@ def _sheet(tableaux: Tableaux, format: str) -> Iterator[str]:
             ]
             for row, marks in zip(rows, plain(tableaux.marks[rows.start : rows.stop]), strict=True)
         ]
-        yield delimited(cells, _DELIMITERS[format])
+        yield _lines(cells, format)
+
+
+def _lines(rows: list[list[Cell]], format: str) -> str:
+    """OTSoft knows no quoting, and would take a guard against formulas for a part of the label."""
+    if format == "otsoft":
+        return "".join("\t".join(map(str, row)) + "\n" for row in rows)
+    return delimited(rows, _DELIMITERS[format])
