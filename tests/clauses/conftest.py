@@ -16,9 +16,9 @@ def instances(sample):
 
 @pytest.fixture(scope="session")
 def german(instances):
-    return clauses.learn(instances)
+    return clauses.learn(instances, learner="gla", steps=30_000, runs=2)
 
 
 @pytest.fixture(scope="session")
 def weighted(instances):
-    return clauses.learn(instances, learner="maxent")
+    return clauses.learn(instances)

@@ -22,7 +22,7 @@ def stored(german, tmp_path_factory):
 
 
 def test_the_command_learns_what_the_api_does(run, stored, tmp_path):
-    done = run("clauses", "learn", SAMPLE, "-o", tmp_path / "g.json")
+    done = run("clauses", "learn", SAMPLE, "--steps", 30_000, "--runs", 2, "-o", tmp_path / "g.json")
     assert (tmp_path / "g.json").read_bytes() == stored.read_bytes()
     assert "learned from" in done.stderr
 
@@ -83,7 +83,21 @@ def test_no_input_is_overwritten(run, stored):
     assert "overwrite an input" in done.stderr
 
 
-def test_the_manual_names_every_constraint_and_attribute():
+def test_the_manual_names_every_family_and_attribute():
     page = (DOCS / "clauses.md").read_text(encoding="utf-8")
-    assert [c.name for c in clauses.CONSTRAINTS.values() if f"| `{c.name}` | {c.description} |" not in page] == []
+    assert [c.family for c in clauses.CONSTRAINTS.values() if f"| {c.family} |" not in page] == []
     assert [name for name in (*clauses.Unit._fields, *clauses.ClauseType._fields) if f"`{name}`" not in page] == []
+
+
+def test_explain_takes_a_clause_grammar(run, german, stored, tmp_path):
+    source = DOCS / "examples" / "freezing.conllu"
+    assert run("ot", "explain", stored).stdout == german.to_text() + "\n"
+    assert "of 2 clauses" in run("ot", "explain", stored, source).stdout
+    ot.write(tmp_path / "t.csv", german.tableaux(source))
+    assert ot.explain(tmp_path / "t.csv", stored).grammar.values == german.ranking.values
+
+
+def test_a_released_grammar_gives_its_old_verdicts(sample):
+    judged = clauses.load(Path(__file__).parents[1] / "grammar/released/clauses-1.json").judge(sample)
+    assert (len(judged), sum(it.is_best for it in judged)) == (299, 202)
+    assert sum(it.probability for it in judged) == pytest.approx(165.055)

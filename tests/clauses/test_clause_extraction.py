@@ -1,3 +1,6 @@
+from collections import Counter
+
+import numpy as np
 import pytest
 from clauses.clause_trees import DEF, FIN, KUHN_18, SAMPLE, clause, treebank
 
@@ -70,6 +73,14 @@ def test_a_later_conjunct_takes_after_the_first(tmp_path):
 def test_the_input_does_not_depend_on_the_order(tmp_path):
     first, second = inputs(treebank(tmp_path, clause("SXAOV"), clause("VOAXS")))
     assert first == second
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_no_input_depends_on_the_order_of_the_words(sample, seed):
+    keys = np.random.default_rng(seed).random(sample.words.height)
+    shuffled = sample.reordered(np.lexsort((keys, sample.words["sentence"])))
+    given, again = (Counter((kind, *units) for kind, units in inputs(trees)) for trees in (sample, shuffled))
+    assert given == again and any(unit.function == "extraposed" for _, *units in given for unit in units)
 
 
 def test_left_out_clauses_are_counted_with_their_reasons(tmp_path):

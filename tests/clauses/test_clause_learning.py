@@ -8,25 +8,28 @@ from clauses.clause_trees import KUHN_18, all_orders, clause, strings, treebank
 import wordorder
 from wordorder import InputError, clauses
 from wordorder.clauses import learner as learning
+from wordorder.clauses.constraints.marking import forest_of
 from wordorder.clauses.evaluation import order_scores
+from wordorder.clauses.learning import maxent
 from wordorder.clauses.learning.targets import read_targets
 
 LANGUAGES = {
     "verb second": ["SFAO", "SFAO", "AFSO", "SXAOV", "SXOV", "SFO", "CSAOF", "CSOVX", "CSOF"],
     "verb medial": ["SAFO", "SXAVO", "SXVO", "SFO", "CSFO", "CSXVO"],
     "verb last": ["SAOF", "SAOVX", "SOVX", "SOF", "SOFC", "SOVXC"],
-    "verb first": ["FSOA", "XVSOA", "XVSO", "FSO", "CFSO", "CXVSO"],
+    "verb first": ["FSOA", "XSVOA", "XSVO", "FSO", "CFSO", "CXSVO", "CFSOA"],
 }
-UNSEEN = {"verb second": "CSAOVX", "verb medial": "CSXAVO", "verb last": "SAOVXC", "verb first": "CXVSOA"}
+UNSEEN = {"verb second": "CSAOVX", "verb medial": "CSXAVO", "verb last": "SAOVXC", "verb first": "CXSVOA"}
 
 
 @pytest.mark.parametrize("learner", ["gla", "maxent"])
+@pytest.mark.parametrize("step", [1, -1], ids=["as it is", "mirrored"])
 @pytest.mark.parametrize("language", LANGUAGES)
-def test_the_same_constraints_learn_each_type_of_language(tmp_path, language, learner):
-    corpus = treebank(tmp_path, *map(clause, LANGUAGES[language] * 5))
+def test_the_same_constraints_learn_each_type_of_language(tmp_path, language, step, learner):
+    corpus = treebank(tmp_path, *(clause(letters[::step]) for letters in LANGUAGES[language] * 5))
     grammar = clauses.learn(corpus, learner=learner, steps=20_000)
     ordered = grammar.order(treebank(tmp_path, *all_orders(UNSEEN[language])[::37]))
-    assert set(strings(ordered)) == set(strings(treebank(tmp_path, clause(UNSEEN[language]))))
+    assert set(strings(ordered)) == set(strings(treebank(tmp_path, clause(UNSEEN[language][::step]))))
 
 
 @pytest.mark.parametrize(
@@ -36,18 +39,19 @@ def test_the_same_constraints_learn_each_type_of_language(tmp_path, language, le
 )
 @pytest.mark.parametrize("learner", ["gla", "maxent"])
 def test_every_learner_finds_the_german_verb_positions(instances, sample, learner, options):
-    scores = order_scores(clauses.learn(instances, learner=learner, steps=30_000, **options).applied(sample))
+    scores = order_scores(clauses.learn(instances, learner=learner, steps=30_000, runs=1, **options).applied(sample))
     assert scores["verb second"].percent > 90 and scores["verb last"].percent > 90
 
 
-def test_the_schemes_fall_in_kuhns_order(sample):
-    result = clauses.evaluate(sample, seeds=1, steps=20_000)
+def test_the_schemes_fall_in_kuhns_order(shared):
+    trees = wordorder.read(shared / "treebanks/de_gsd/train.conllu")
+    result = clauses.evaluate(trees.take(np.arange(0, len(trees), 3)), seeds=1, runs=1)
     exact = {scheme: result.mean(scheme, "exact") for scheme in result.runs}
-    assert max(exact["none"], exact["string"]) + 10 < min(exact["bidirectional"], exact["supervised"])
+    assert exact["none"] + 10 < exact["string"] < min(exact["bidirectional"], exact["supervised"])
 
 
 def test_none_keeps_the_initial_ranking(instances):
-    assert set(clauses.learn(instances, scheme="none").ranking.values) == {100.0}
+    assert set(clauses.learn(instances, scheme="none", learner="gla").ranking.values) == {100.0}
 
 
 @pytest.mark.parametrize("scheme", ["bidirectional", "string"])
@@ -108,8 +112,20 @@ def test_constraints_and_families_are_switched_off(instances):
         clauses.learn(instances, without=["stai"])
 
 
-def test_there_are_about_90_documented_constraints():
-    assert 85 <= len(clauses.CONSTRAINTS) <= 99
+def test_each_constraint_has_its_mirror_image(sample):
+    mirrored = sample.reordered(np.lexsort((-sample.words["id"].to_numpy().astype(int), sample.words["sentence"])))
+    means = []
+    for trees in (sample, mirrored):
+        forest = forest_of(clauses.extract(trees).clauses, list(clauses.CONSTRAINTS.values()))
+        means.append(np.sort(maxent.summed(forest, np.zeros(len(clauses.CONSTRAINTS)), True)[1].sum(axis=0)))
+    assert means[0] == pytest.approx(means[1]) and np.count_nonzero(means[0]) > 130
+
+
+def test_an_option_of_the_gla_chooses_it(instances):
+    assert [clauses.learn(instances, runs=1, **it).ranking.model for it in ({}, {"steps": 10})] == ["maxent", "ot"]
+
+
+def test_the_constraints_demands_differ():
     assert len({constraint.description for constraint in clauses.CONSTRAINTS.values()}) == len(clauses.CONSTRAINTS)
 
 
@@ -142,7 +158,7 @@ def test_a_changed_constraint_is_the_only_thing_recomputed(instances, german, as
 def held_out(shared, language, step=1):
     trees = wordorder.read(shared / "treebanks" / language / "train.conllu")
     index = np.arange(0, len(trees), step)
-    return clauses.learn(trees.take(np.delete(index, slice(None, None, 3)))).applied(trees.take(index[::3]))
+    return clauses.learn(trees.take(np.delete(index, slice(None, None, 3))), runs=1).applied(trees.take(index[::3]))
 
 
 def test_german_verb_placement_in_held_out_clauses(shared):

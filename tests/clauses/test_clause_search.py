@@ -5,7 +5,7 @@ from collections import Counter
 
 import numpy as np
 import pytest
-from clauses.clause_trees import WHAT_WILL_SHE_READ, clause, treebank
+from clauses.clause_trees import FIN, WHAT_WILL_SHE_READ, clause, treebank
 from hypothesis import given, settings
 from hypothesis import strategies as st
 from scipy.optimize import approx_fprime
@@ -19,13 +19,14 @@ from wordorder.clauses.constraints.marking import forest_of
 from wordorder.clauses.extraction.clauses import clauses_of
 from wordorder.clauses.extraction.segmentation import Segmentation
 from wordorder.clauses.learning import maxent
-from wordorder.clauses.learning.gla import training_data
+from wordorder.clauses.learning.gla import TrainingData
 from wordorder.clauses.learning.prediction import winning_orders
 from wordorder.clauses.learning.targets import most_marks
 from wordorder.ot.grammar import Grammar
 
 ALL = list(CONSTRAINTS.values())
-SENTENCES = [clause("SF"), clause("AFS"), clause("SXV"), clause("CSVX"), clause("AFSO"), WHAT_WILL_SHE_READ]
+RELATIVE = f"anna/PROPN/3/nsubj singing/VERB/1/acl sleeps/VERB/0/root/{FIN}"
+SENTENCES = [*map(clause, ["SF", "AFS", "SXV", "CSVX", "AFSO"]), RELATIVE, WHAT_WILL_SHE_READ]
 
 
 def derivations(units, kind):
@@ -69,14 +70,22 @@ def derivations(units, kind):
             yield from lacking("head", under_nothing(rest))
 
         def phrase(rest):
-            yield from placed(rest, category, "adjunct", lambda unit: unit.function == "modifier", phrase)
+            yield from placed(
+                rest, category, "adjunct", lambda unit: unit.function in ("modifier", "extraposed"), phrase
+            )
             yield from placed(rest, category, "specifier", is_phrase, bar)
             yield from lacking("specifier", with_head(rest))
 
         return lambda rest: itertools.chain(phrase(rest), lacking("projection", under_nothing(rest)))
 
     root = functional("C", False, functional("I", True, vp, vp), functional("I", False, vp, vp))
-    return root(list(range(len(units))))
+    yield from root(list(range(len(units))))
+    for at in (at for at, unit in enumerate(units) if unit.function == "extraposed"):
+        others = [other for other in range(len(units)) if other != at]
+        [host] = (other for other in others if units[other].bond)
+        for (order, sites), after in itertools.product(root(others), (False, True)):
+            place, site = order.index(host) + after, LocalTree("V", "host", ("left", "right")[after], units[at], kind)
+            yield (*order[:place], at, *order[place:]), [*sites, site]
 
 
 class Case:
@@ -103,7 +112,7 @@ class Case:
 @pytest.fixture(scope="module")
 def cases(tmp_path_factory):
     found, _ = clauses_of(Segmentation(treebank(tmp_path_factory.mktemp("trees"), *SENTENCES)))
-    return [Case(found, index) for index in range(len(found))]
+    return [Case(found, index) for index in np.flatnonzero(found.sizes > 1)]
 
 
 @pytest.mark.parametrize("parsing", [False, True])
@@ -118,7 +127,7 @@ def test_the_chart_holds_exactly_the_schemes_trees_with_their_marks(cases, parsi
 def test_the_search_is_exact_under_strict_ranking(cases, ranking, parsing):
     for case in cases:
         rows, unpacker = case.rows(parsing), case.unpacker
-        path = unpacker.found(optimise(case.forest, 0, np.array(ranking), parsing, unpacker.work))
+        path = unpacker.found(optimise(case.forest, 0, np.array(ranking), parsing, unpacker.work, 0.7))
         assert np.array_equal(unpacker.marks(path), rows[np.lexsort(rows[:, ranking[::-1]].T)[0]])
 
 
@@ -140,7 +149,7 @@ def test_large_marks_stay_exact(cases):
     heavy = [clauses.Constraint(c.name, "", c.scope, lambda site, c=c: 100 * c.function(site)) for c in ALL]
     case, ranking = cases[-1], np.random.default_rng(0).permutation(len(ALL))
     unpacker = case.unpacker
-    path = unpacker.found(optimise(forest_of(case.clauses, heavy), 0, ranking, False, unpacker.work))
+    path = unpacker.found(optimise(forest_of(case.clauses, heavy), 0, ranking, False, unpacker.work, 0.0))
     assert np.array_equal(unpacker.marks(path), case.marks[np.lexsort(case.marks[:, ranking[::-1]].T)[0]])
 
 
@@ -149,8 +158,9 @@ def test_the_string_schemes_target_has_the_most_marks_of_any_parse(cases):
         assert np.array_equal(most_marks(case.forest)[0], case.rows(parsing=True).max(axis=0))
 
 
-def test_maxent_draws_orders_by_their_probability(cases):
-    case, weights = cases[1], np.random.default_rng(1).random(len(ALL))
+@pytest.mark.parametrize("number", [1, 5])
+def test_maxent_draws_orders_by_their_probability(cases, number):
+    case, weights = cases[number], np.random.default_rng(1).random(len(ALL))
     grammar = Grammar(tuple(CONSTRAINTS), tuple(weights), "maxent", 0.0)
     drawn = np.concatenate([next(winning_orders(case.forest, grammar, seed)) for seed in range(50)])
     scores = -case.marks @ weights
@@ -162,7 +172,7 @@ def test_maxent_draws_orders_by_their_probability(cases):
 def test_the_gradient_over_several_readings(cases):
     readings, starts = cases[4].clauses.readings()
     forest = forest_of(readings, ALL)
-    training = training_data(cases[4].clauses, starts, np.array([True, False]))
+    training = TrainingData(starts, np.array([True, False]), cases[4].clauses.orders)
     weights = np.random.default_rng(2).random(len(ALL))
     numeric = approx_fprime(weights, lambda at: maxent.log_likelihood(forest, training, at)[0], 1e-6)
     assert maxent.log_likelihood(forest, training, weights)[1] == pytest.approx(numeric, abs=1e-4)

@@ -59,7 +59,9 @@ def test_a_sentences_order_does_not_depend_on_the_others(german, sample):
     assert in_shards.to_conllu() == german.order(sample).to_conllu()
 
 
-def test_a_very_long_clause_gets_an_order(german, tmp_path):
+@pytest.mark.parametrize("name", ["german", "weighted"])
+def test_a_very_long_clause_gets_an_order(request, name, tmp_path):
+    german = request.getfixturevalue(name)
     adverbs = [f"w{n}/ADV/1/advmod" for n in range(300)]
     start = f"gesagt/VERB/0/root hat/AUX/1/aux/{FIN} sie/PRON/1/nsubj/PronType=Prs "
     one, other = strings(german.order(treebank(tmp_path, start + " ".join(adverbs), start + " ".join(adverbs[::-1]))))
@@ -163,3 +165,56 @@ def test_an_export_is_limited(german, tmp_path):
         german.tableaux(treebank(tmp_path, clause("CSAOVX")))
     with pytest.raises(InputError, match="at most 500,000"):
         german.tableaux(treebank(tmp_path, *[clause("CSAOVX")] * 20), most_candidates=10**9)
+
+
+MAN = f"ich/PRON/5/nsubj/PronType=Prs habe/AUX/5/aux/{FIN} den/DET/4/det/{DEF} mann/NOUN/5/obj gesehen/VERB/0/root"
+MAN += f" der/PRON/7/nsubj/PronType=Rel lacht/VERB/4/acl/{FIN}"
+IN_PLACE, IN_FRONT = [0, 1, 2, 3, 5, 6, 4], [5, 6, 0, 1, 2, 3, 4]
+
+
+@pytest.mark.parametrize("learner", ["gla", "maxent"])
+@pytest.mark.parametrize("order", [range(7), IN_PLACE], ids=["extraposed", "in place"])
+def test_extraposition_is_learned_and_not_copied(tmp_path, learner, order):
+    given = treebank(tmp_path, MAN)
+    model = given.reordered(list(order))
+    grammar = clauses.learn(wordorder.Treebank.concat([model] * 10), learner=learner, steps=3_000)
+    for trees in (given, given.reordered(IN_PLACE), given.reordered(IN_FRONT)):
+        assert strings(grammar.order(trees)) == strings(model)
+    assert grammar.judge(model)[0].probability > 0.8
+
+
+def test_orders_with_equal_marks_are_equally_likely(german, tmp_path):
+    def adverbs(first, second):
+        start = "dass/SCONJ/5/mark er/PRON/5/nsubj/PronType=Prs"
+        return f"{start} {first}/ADV/5/advmod {second}/ADV/5/advmod geht/VERB/0/root/{FIN}"
+
+    one, other = german.judge(treebank(tmp_path, adverbs("xq", "yq"), adverbs("yq", "xq")))
+    assert one.probability == pytest.approx(other.probability, abs=0.15) and one.probability > 0.3
+
+
+def test_no_order_is_given_an_exact_zero(german, weighted, tmp_path):
+    trees = treebank(tmp_path, clause("OVXSC"))
+    [estimated], [summed] = german.judge(trees), weighted.judge(trees)
+    assert (estimated.probability, estimated.exact) == (0.5 / 200, False) and summed.exact and summed.probability > 0
+    row = weighted.competitions(trees)[0].tableau().frame.filter(frequency=1)
+    assert row["predicted"].item() == pytest.approx(summed.probability)
+
+
+@pytest.mark.parametrize("name", ["german", "weighted"])
+def test_each_ranking_that_is_shown_decides_its_example(request, sample, name):
+    grammar = request.getfixturevalue(name)
+    decisions = grammar.stored.evidence.decisions
+    assert len(decisions) > 10 and "Idle constraints" in grammar.to_text()
+    for decision in decisions[:5]:
+        words = [text.replace("[", "").replace("]", "") for text in (decision.example, decision.rival)]
+        [real] = (it for it in grammar.competitions(sample, decision.sent_id) if it.parse().string == words[0])
+        order = real.observed
+        swaps = [(*order[: at - 1], order[at], order[at - 1], *order[at + 1 :]) for at in range(1, len(order))]
+        [rival] = (it.marks for it in map(real.parse, swaps) if it.string == words[1])
+        own = real.parse().marks
+        assert own.get(decision.higher, 0) < rival[decision.higher] and own[decision.lower] > rival.get(
+            decision.lower, 0
+        )
+    for run in grammar.ranking.runs if name == "german" else ():
+        values = dict(zip(grammar.ranking.constraints, run.values, strict=True))
+        assert all(values[it.higher] > values[it.lower] for it in decisions)

@@ -8,9 +8,9 @@ from scipy.optimize import approx_fprime
 
 from wordorder import ot
 from wordorder.errors import InputError
-from wordorder.ot.gradual import PARSINGS
+from wordorder.ot.learning.gradual import PARSINGS
+from wordorder.ot.learning.schedule import PlasticitySchedule
 from wordorder.ot.maxent import likelihood
-from wordorder.ot.schedule import PlasticitySchedule
 
 ONE_STEP = {"steps": 1, "noise": 0, "spreading": 0}
 VARIATION = ot.Tableaux.from_arrays([[[0, 1], [1, 0]]], [[80, 20]])

@@ -7,18 +7,24 @@ from functools import cached_property
 import numpy as np
 import polars as pl
 
-from wordorder.clauses.candidates.search import Forest, best, expected_marks, workspace_for
+from wordorder.clauses.candidates.search import Forest, best, best_parses, workspace_for
 from wordorder.clauses.candidates.unpacking import Unpacker
 from wordorder.clauses.competition import Competition
 from wordorder.clauses.constraints.constraint import Constraint
 from wordorder.clauses.constraints.marking import forest_of
 from wordorder.clauses.extraction.clauses import Clauses, clauses_of
 from wordorder.clauses.extraction.lexicon import permitted_readings, with_habits
-from wordorder.clauses.extraction.segmentation import Segmentation
+from wordorder.clauses.extraction.segmentation import NONE, Segmentation
 from wordorder.clauses.inputs import CORE, Function
-from wordorder.clauses.learning import maxent
-from wordorder.clauses.learning.gla import training_data
-from wordorder.clauses.learning.prediction import best_orders, reading_shares, winning_orders
+from wordorder.clauses.learning.gla import TrainingData
+from wordorder.clauses.learning.prediction import (
+    EVALUATIONS,
+    best_orders,
+    likeliest_orders,
+    log_probabilities,
+    reading_shares,
+    winning_orders,
+)
 from wordorder.clauses.ordering import word_order
 from wordorder.clauses.stored import StoredGrammar
 from wordorder.errors import InputError
@@ -46,8 +52,8 @@ class AppliedGrammar:
         texts: bool = True,
     ) -> None:
         self.ranking, self.lexicon, self.constraints, self.seed = stored.ranking, stored.lexicon, constraints, seed
-        self.parts = Segmentation(treebank)
-        clauses, self._hosts = clauses_of(self.parts, texts)
+        self.parts, self._format_1 = Segmentation(treebank, stored.format_1), stored.format_1
+        clauses, self._rows = clauses_of(self.parts, texts)
         self.clauses = with_habits(clauses, stored.lexicon)
 
     @cached_property
@@ -58,17 +64,22 @@ class AppliedGrammar:
     @cached_property
     def places(self) -> Longs:
         """Each unit's place in the order that the grammar prefers for its clause."""
+        if self.ranking.model == "maxent" and not self._format_1:
+            return self.clauses.places_in(likeliest_orders(self.clauses, self.forest, self.ranking, self.seed))
         return self.clauses.places_in(best_orders(self.forest, self.ranking, self.seed))
 
     def word_order(self) -> Longs:
         """The rows of the word table in the preferred order."""
-        hosts, follows = self._hosts["host"].to_numpy(), self._hosts["follows"].to_numpy()
-        return word_order(self.parts, self.places[hosts] * len(hosts) + follows)
+        rows, follows = self._rows["row"].to_numpy(), self._rows["follows"].to_numpy()
+        side, given = map(self.clauses.side_of_host, (self.places, self.clauses.place))
+        in_host = ((side > 0) & (side == given))[rows] & (self.parts.host != NONE)  # such a chunk is left as it is
+        return word_order(self.parts, self.places[rows] * len(rows) + follows, in_host)
 
     def competitions(self) -> list[Competition]:
         """A competition for each clause."""
         return [
-            Competition(self.clauses, at, self.constraints, self.ranking, self.seed) for at in range(len(self.clauses))
+            Competition(self.clauses, at, self.constraints, self.ranking, self.seed, not self._format_1)
+            for at in range(len(self.clauses))
         ]
 
     def judgements(self) -> Iterator[ClauseJudgement]:
@@ -98,23 +109,19 @@ class AppliedGrammar:
             )
 
     def _probabilities(self) -> Floats:
+        """An order that wins no evaluation may yet be possible, and counts as winning half a one."""
+        clauses = self.clauses
         if self.ranking.model == "maxent":
-            observed, total = (
-                maxent.summed(self.forest, np.array(self.ranking.values), parsing)[0] for parsing in (True, False)
-            )
-            return np.exp(observed - total)
-        winners = winning_orders(self.forest, self.ranking, self.seed)
-        return np.array([np.mean(codes == order) for codes, order in zip(winners, self.clauses.orders, strict=True)])
+            return np.asarray(np.exp(log_probabilities(clauses, self.forest, self.ranking, [clauses.orders])[0]))
+        winners = winning_orders(self.forest, self.ranking, self.seed, not self._format_1)
+        wins = [np.sum(codes == order) for codes, order in zip(winners, clauses.orders, strict=True)]
+        return np.maximum(wins, 0 if self._format_1 else 0.5) / EVALUATIONS
 
     def _objections(self) -> list[str]:
         """The highest constraint that favours the best tree of the preferred order over that of the observed one."""
-        values, work = np.array(self.ranking.values), workspace_for(self.forest)
         rival = self.forest._replace(observed=self.clauses.preceding(self.places))
-        marks = np.zeros((2, len(self.clauses), len(values)))
-        for forest, rows in zip((self.forest, rival), marks, strict=True):
-            for clause, row in enumerate(rows):
-                expected_marks(forest, clause, best(forest, clause, self.ranking, True, work), work, row)
-        against = np.where(marks[0] > marks[1], values, -np.inf)
+        is_worse = best_parses(self.forest, self.ranking) > best_parses(rival, self.ranking)
+        against = np.where(is_worse, np.array(self.ranking.values), -np.inf)
         return [self.ranking.constraints[row.argmax()] if np.isfinite(row.max()) else "" for row in against]
 
     def interpreted(
@@ -123,7 +130,7 @@ class AppliedGrammar:
         """The readings of some clauses, where each clause's begin, which of them case permits, and their shares."""
         readings, starts = clauses.readings(functions)
         permitted = permitted_readings(readings, starts, self.lexicon)
-        training = training_data(clauses, starts, permitted | (not case))
+        training = TrainingData(starts, permitted | (not case), clauses.orders)
         shares = reading_shares(forest_of(readings, self.constraints), training, self.ranking, self.seed)
         return readings, starts, permitted, shares
 

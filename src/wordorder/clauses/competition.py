@@ -14,7 +14,7 @@ from wordorder.clauses.candidates.unpacking import Candidate, Derivation, Unpack
 from wordorder.clauses.constraints.constraint import Constraint
 from wordorder.clauses.constraints.marking import forest_of
 from wordorder.clauses.extraction.clauses import Clauses
-from wordorder.clauses.learning.prediction import EVALUATIONS, winning_orders
+from wordorder.clauses.learning.prediction import EVALUATIONS, log_probabilities, winning_orders
 from wordorder.errors import InputError
 from wordorder.ot.diagnosis.tableau import Tableau
 from wordorder.ot.grammar import Grammar
@@ -30,10 +30,16 @@ class Competition(Printable):
     """The candidates for one clause's input under a grammar. An order is a sequence of the units' head words' ids."""
 
     def __init__(
-        self, clauses: Clauses, index: int, constraints: Sequence[Constraint], ranking: Grammar, seed: int
+        self,
+        clauses: Clauses,
+        index: int,
+        constraints: Sequence[Constraint],
+        ranking: Grammar,
+        seed: int,
+        breaks_ties: bool,
     ) -> None:
         self._all, self._index, self._constraints = clauses, index, constraints
-        self._ranking, self._seed = ranking, seed
+        self._ranking, self._seed, self._breaks_ties = ranking, seed, breaks_ties
         self.sent_id: str = clauses.table["sent_id"][index]
         self.head: int = clauses.table["head"][index]
 
@@ -62,9 +68,8 @@ class Competition(Printable):
     @cached_property
     def orders(self) -> dict[tuple[int, ...], float]:
         """The orders that win in repeated evaluations with their shares, the commonest first."""
-        [codes] = winning_orders(self._unpacker.forest, self._ranking, self._seed)
-        words, wins = self._words, Counter(codes.tolist()).most_common()
-        return {tuple(words[code >> 4 * at & 15] for at in range(len(words))): n / EVALUATIONS for code, n in wins}
+        [codes] = winning_orders(self._unpacker.forest, self._ranking, self._seed, self._breaks_ties)
+        return {self._unpacker.order(code): n / EVALUATIONS for code, n in Counter(codes.tolist()).most_common()}
 
     def count(self, order: Sequence[int] | None = None) -> int:
         """The number of candidates, or of those with this order."""
@@ -94,9 +99,15 @@ class Competition(Printable):
             candidates=[[parse.string for parse in parses]],
         )
         shares = np.array([self.orders.get(order, 0.0) for order in orders])
+        method = f"predicted is the order's share of {EVALUATIONS} evaluations, so 0 means rare, not impossible."
+        if self._ranking.model == "maxent":
+            own = self._unpacker
+            codes = [[sum(self._words.index(word) << 4 * at for at, word in enumerate(order))] for order in orders]
+            shares = np.exp(log_probabilities(own.clauses, own.forest, self._ranking, np.array(codes))[:, 0])
+            method = "predicted is the order's probability, summed over its trees."
         table = Tableau(Prediction(self._ranking, tableaux, shares, EVALUATIONS), 0).table([], len(orders))
         scope = f"Each row is the best tree of its order, out of {counted(self.count(), 'candidate')} in all."
-        return replace(table, notes=[*table.notes, scope])
+        return replace(table, notes=[*table.notes, scope, method])
 
     def tables(self, most: int = _ROWS) -> list[Table]:
         winner = self.winner
@@ -118,8 +129,7 @@ class Competition(Printable):
         own, words = self._unpacker, self._words
         if sorted(order) != sorted(words):
             raise InputError(f"{tuple(order)} is no order of this clause", f"Name each of {self.observed} once.")
-        units, observed = list(map(words.index, order)), np.zeros_like(own.forest.observed)
-        observed[0, units[1:]] = np.cumsum(1 << np.array(units))[:-1]
+        observed = own.clauses.preceding(np.array(list(map(list(order).index, words))))
         return Unpacker(own.clauses, own.forest._replace(observed=observed), 0, own.work)
 
     def _best(self, unpacker: Unpacker, parsing: bool) -> Derivation:

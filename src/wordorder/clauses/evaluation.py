@@ -11,10 +11,10 @@ import polars as pl
 from wordorder.clauses.application import AppliedGrammar
 from wordorder.clauses.constraints.constraint import ConstraintSource, own_constraints
 from wordorder.clauses.extraction.clauses import Clauses
-from wordorder.clauses.extraction.instances import extract
+from wordorder.clauses.extraction.instances import Instances, extract
 from wordorder.clauses.inputs import PERIPHERAL
 from wordorder.clauses.learner import learn
-from wordorder.clauses.learning.settings import SCHEMES, Options, Settings, TargetScheme
+from wordorder.clauses.learning.settings import SCHEMES, Options, TargetScheme, settings_for
 from wordorder.clauses.learning.targets import TargetSource
 from wordorder.delimited import read_records, whole_number
 from wordorder.errors import InputError, known_options_only
@@ -89,7 +89,7 @@ class ClauseEvaluation(Printable):
 
 @known_options_only
 def evaluate(
-    source: TreebankSource,
+    source: TreebankSource | Instances,
     test: TreebankSource | None = None,
     *,
     acceptable: PathLike | None = None,
@@ -111,10 +111,16 @@ def evaluate(
     seed, settings = options.get("seed", 0), {scheme: options.copy() for scheme in schemes}
     settings.get("supervised", Options()).pop("open_functions", None)
     for scheme, each in settings.items():
-        Settings(scheme, **each)
-    source, testing = held_out(source, _HELD_OUT) if test is None else (source, Treebank.concat(as_corpus(test)))
+        settings_for(scheme, each)
+    if test is not None:
+        testing = Treebank.concat(as_corpus(test))
+    elif isinstance(source, Instances):
+        raise InputError("extracted clauses need a test treebank", "Give that too.")
+    else:
+        source, testing = held_out(source, _HELD_OUT)
     listed = None if acceptable is None else _read_acceptable(acceptable, testing)
-    instances, own, without = extract(source, seed=seed), own_constraints(constraints), list(without)
+    instances = source if isinstance(source, Instances) else extract(source, seed=seed)
+    own, without = own_constraints(constraints), list(without)
     runs: dict[str, list[dict[str, Score]]] = {scheme: [] for scheme in settings}
     for scheme, each in settings.items():
         for run in range(seed, seed + seeds):
@@ -137,7 +143,8 @@ def order_scores(applied: AppliedGrammar, listed: list[AcceptableOrders] | None 
         new_place = np.argsort(applied.word_order())
         scores["acceptable"] = _score([tuple(np.argsort(new_place[rows]) + 1) in orders for rows, orders in listed])
     is_exact = np.bincount(clauses.clause, place != clauses.place, len(clauses)) == 0
-    proper = ~pl.col("function").is_in(PERIPHERAL)
+    chunks = np.bincount(clauses.clause, clauses.side_of_host(clauses.place) == 0, len(clauses))
+    proper = ~pl.col("function").is_in(PERIPHERAL) & pl.Series(clauses.side_of_host(place) == 0)
     verb = pl.col("finite") & (pl.col("kind") != "phrase")
     is_finite = clauses.count(verb) == 1
     other_type = pl.any_horizontal("subordinate", "embedded", "conjunct", "question", "imperative")
@@ -145,7 +152,7 @@ def order_scores(applied: AppliedGrammar, listed: list[AcceptableOrders] | None 
     before = _preceding(clauses, place, proper, verb)
     after = _preceding(clauses, place, verb, proper & ~pl.col("clausal"))
     return scores | {
-        "exact": _score(is_exact[clauses.sizes >= 3]),
+        "exact": _score(is_exact[chunks >= 3]),
         "verb second": _score(before[is_finite & is_main] == 1),
         "verb last": _score(after[is_finite & clauses.table["has_complementiser"].to_numpy()] == 0),
     }

@@ -6,19 +6,21 @@ Loading and printing one imports nothing heavy.
 from __future__ import annotations
 
 import os
+import textwrap
 from collections.abc import Iterator
 from functools import cached_property
 from typing import TYPE_CHECKING, Self
 
 from wordorder.clauses.constraints.catalogue import CONSTRAINTS
 from wordorder.clauses.constraints.constraint import Constraint, ConstraintSource, by_name, own_constraints
-from wordorder.clauses.stored import KIND, Coverage, StoredGrammar
+from wordorder.clauses.constraints.format_1 import FORMAT_1
+from wordorder.clauses.stored import KIND, Coverage, Evidence, StoredGrammar
 from wordorder.errors import InputError, known_options_only
 from wordorder.grammar import storage
 from wordorder.ot.grammar import Grammar
 from wordorder.output import Inputs, PathLike, writing
 from wordorder.render.figures.plots import Plot, Plotted
-from wordorder.render.tables import Table
+from wordorder.render.tables import Cell, Report, Table
 
 if TYPE_CHECKING:
     from wordorder.clauses.application import AppliedGrammar
@@ -45,7 +47,7 @@ class ClauseGrammar(Plotted):
         if stored.ranking.model not in ("ot", "maxent") or not stored.ranking.constraints:
             raise file.damaged("it needs constraints, and the model ot or maxent")
         for name in stored.ranking.constraints:
-            if name not in CONSTRAINTS and name not in stored.own_constraints:
+            if name not in _built_in(stored) and name not in stored.own_constraints:
                 raise file.damaged(f"there is no constraint {name!r}")
         return cls(stored, constraints)
 
@@ -79,7 +81,7 @@ class ClauseGrammar(Plotted):
         if missing := [name for name in needed if name not in own]:
             remedy = f"Name the Python file that defines it, with --constraints or in {CONSTRAINTS_VARIABLE}."
             raise InputError(f"this grammar needs your own constraint {missing[0]!r}", remedy)
-        return [(own if name in needed else CONSTRAINTS)[name] for name in self.ranking.constraints]
+        return [(own if name in needed else _built_in(self.stored))[name] for name in self.ranking.constraints]
 
     @known_options_only
     def order(self, source: TreebankSource, *, seed: int = 0) -> Treebank:
@@ -125,6 +127,14 @@ class ClauseGrammar(Plotted):
         """
         return self.applied(source, sent_id).tableaux(most_candidates, hidden)
 
+    @known_options_only
+    def explain(self, source: TreebankSource) -> Report:
+        """What `show` says of the clauses that it was learned from, for those of another treebank."""
+        from wordorder.clauses.evidence import evidence_of
+
+        clauses = self.applied(source).clauses
+        return Report(self._tables(evidence_of(clauses, self.constraints, self.ranking, self.stored.format_1)))
+
     def applied(self, source: TreebankSource, sent_id: str | None = None, seed: int = 0) -> AppliedGrammar:
         """The grammar applied to a treebank in memory."""
         from wordorder.clauses.application import AppliedGrammar
@@ -154,14 +164,54 @@ class ClauseGrammar(Plotted):
         """The constraints on their scale."""
         return self.ranking.plot()
 
+    @property
+    def demands(self) -> dict[str, str]:
+        """What each constraint demands."""
+        own, built_in = self.stored.own_constraints, _built_in(self.stored)
+        return {name: own[name] if name in own else built_in[name].description for name in self.ranking.constraints}
+
     def tables(self) -> list[Table]:
-        [values], own = self.ranking.tables(), self.stored.own_constraints
-        rows = [
-            [name, *rest, own[name] if name in own else CONSTRAINTS[str(name)].description]
-            for name, *rest in values.rows
+        return [*self._tables(self.stored.evidence), self.coverage.table()]
+
+    def _tables(self, evidence: Evidence | None) -> list[Table]:
+        ranking, demands = self.ranking, self.demands
+        title = f"Clause grammar, scheme {ranking.settings.get('scheme', 'unknown')}: {ranking.tables()[0].title}"
+        columns = ["constraint", "weight" if ranking.model == "maxent" else "value"]
+        if evidence is None:
+            return [
+                Table(
+                    title, [*columns, "demand"], [[*it, demands[it[0]]] for it in ranking.by_name.items()], decimals=1
+                )
+            ]
+        ends = dict(
+            zip(
+                ranking.constraints,
+                zip(ranking.values, *(run.values for run in ranking.runs), strict=True),
+                strict=True,
+            )
+        )
+        rows: list[list[Cell]] = [
+            [name, value, min(ends[name]), max(ends[name]), evidence.decided[name], demands[name]]
+            for name, value in ranking.by_name.items()
+            if name in evidence.decided
         ]
-        title = f"Clause grammar, scheme {self.ranking.settings.get('scheme', 'unknown')}: {values.title}"
-        return [Table(title, [*values.columns, "demand"], rows, decimals=1), self.coverage.table()]
+        notes = [
+            "min and max are over the runs. A constraint decides where it is the strongest for a real order that wins."
+        ]
+        idle = ", ".join(name for name in ranking.constraints if name not in evidence.decided) or "None"
+        idle += ". They may still choose among an order's trees or a string's readings, or weigh against other orders."
+        return [
+            evidence.table(len(ranking.runs)),
+            Table(title, [*columns, "min", "max", "decides", "demand"], rows, notes, decimals=1),
+            Table(
+                "Idle constraints, which decide none of these clauses",
+                notes=textwrap.wrap(idle, 110, break_on_hyphens=False),
+            ),
+        ]
+
+
+def _built_in(stored: StoredGrammar) -> dict[str, Constraint]:
+    return FORMAT_1 if stored.format_1 else CONSTRAINTS
 
 
 load = ClauseGrammar.load

@@ -32,6 +32,7 @@ class Unit(NamedTuple):
     height: int = 0  # of a verb: greater for one that governs another
     habit: int = 0  # of an adverbial or function word: below 0 if its like precede the object or verb in the corpus
     fronting: int = 0  # of an adverbial: above 0 if its like open their clause more often than not
+    closing: int = 0  # the same for the clause's end
     trailing: int = 0  # of an adverbial: above 0 if its like mostly follow the lexical verb
     finite: bool = False  # a finite verb, or a phrase that is a finite clause
     clausal: bool = False  # a phrase that is a clause, finite or not
@@ -46,6 +47,8 @@ class Unit(NamedTuple):
     indefinite: bool = False
     negative: bool = False
     coordinated: bool = False  # brings its own coordinator
+    agrees: bool = True  # neither its person nor its number differs from the finite verb's
+    bond: int = 0  # above 0, and the same, for a host and the clauses that may be extraposed from it
 
     def feature(self, name: str) -> str:
         """The value that its head word has for any feature that a query can name. Only a constraint can ask."""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import asdict, replace
-from typing import Unpack, cast
+from typing import Unpack
 
 import numpy as np
 from msgspec import structs
@@ -10,13 +10,15 @@ from msgspec import structs
 from wordorder.clauses.candidates.search import Forest
 from wordorder.clauses.constraints.catalogue import INTERPRETATION, is_built_in, selected
 from wordorder.clauses.constraints.constraint import Constraint, ConstraintSource
+from wordorder.clauses.constraints.format_1 import RETIRED
 from wordorder.clauses.constraints.marking import forest_of
+from wordorder.clauses.evidence import evidence_of
 from wordorder.clauses.extraction.clauses import Clauses
 from wordorder.clauses.extraction.instances import Instances, extract
 from wordorder.clauses.extraction.lexicon import permitted_readings
 from wordorder.clauses.grammar import ClauseGrammar
 from wordorder.clauses.learning import gla, maxent
-from wordorder.clauses.learning.settings import Options, Settings, TargetScheme
+from wordorder.clauses.learning.settings import Options, Settings, TargetScheme, settings_for
 from wordorder.clauses.learning.targets import (
     Targets,
     TargetSource,
@@ -26,12 +28,9 @@ from wordorder.clauses.learning.targets import (
     standard_marks,
 )
 from wordorder.clauses.stored import StoredGrammar
-from wordorder.errors import InputError, chosen, known_options_only
+from wordorder.errors import InputError, known_options_only
 from wordorder.numerics.kernels import Floats, Longs
-from wordorder.ot.gradual import PARSINGS
 from wordorder.ot.grammar import CurvePoint, Grammar
-from wordorder.ot.schedule import PlasticitySchedule
-from wordorder.ot.updates import RULES
 from wordorder.progress import note
 from wordorder.text import counted
 from wordorder.treebank.corpus import TreebankSource
@@ -52,30 +51,35 @@ def learn(
     `constraints` are added to the built-in ones, or replace those of the same name. `without` switches off constraints
     or whole families. `targets` gives the supervised scheme its trees.
     """
-    settings, active = Settings(scheme, **options), selected(constraints, without)
+    settings, active = (
+        settings_for(scheme, options),
+        selected(constraints, {*([without] if isinstance(without, str) else without)} - set(RETIRED)),
+    )
     if targets is not None and settings.scheme != "supervised":
         raise InputError("only the supervised scheme may see target structures", "Choose it, or give no targets.")
     given = None if targets is None else read_targets(targets)
     instances = source if isinstance(source, Instances) else extract(source, seed=settings.seed)
     if given is not None:
         instances = _with_targets_only(instances, given)
-    curve = _curve(instances, active, settings, given)
-    model, noise = ("ot", float(settings.noise)) if settings.learner == "gla" else ("maxent", 0.0)
+    model, noise, level = (
+        ("ot", float(settings.noise), gla.INITIAL_VALUE) if settings.learner == "gla" else ("maxent", 0.0, 0.0)
+    )
+    first = CurvePoint(0, (level,) * len(active))
     ranking = Grammar(
-        tuple(each.name for each in active), curve[-1].values, model, noise, settings=asdict(settings), curve=curve
+        tuple(each.name for each in active), first.values, model, noise, settings=asdict(settings), curve=(first,)
     )
+    evidence = None
+    if settings.scheme != "none":
+        ranking = _learned(ranking, instances, active, settings, given)
+        evidence = evidence_of(instances.clauses, active, ranking)
     own = [each for each in active if not is_built_in(each)]
-    stored = StoredGrammar(
-        ranking, {each.name: each.description for each in own}, instances.coverage, instances.lexicon
-    )
-    return ClauseGrammar(stored, own)
+    demands = {each.name: each.description for each in own}
+    return ClauseGrammar(StoredGrammar(ranking, demands, instances.coverage, instances.lexicon, evidence=evidence), own)
 
 
-def _curve(
-    instances: Instances, constraints: list[Constraint], settings: Settings, given: Targets | None
-) -> tuple[CurvePoint, ...]:
-    if settings.scheme == "none":
-        return (CurvePoint(0, (gla.INITIAL_VALUE if settings.learner == "gla" else 0.0,) * len(constraints)),)
+def _learned(
+    start: Grammar, instances: Instances, constraints: list[Constraint], settings: Settings, given: Targets | None
+) -> Grammar:
     clauses, readings = _forest_clauses(instances, settings)
     forest = forest_of(clauses, constraints)
     permitted = np.ones(len(clauses), np.bool_)
@@ -83,20 +87,14 @@ def _curve(
         permitted = permitted_readings(clauses, readings, instances.lexicon)
     elif settings.learner == "maxent":
         permitted = np.isin(np.arange(len(clauses)), readings)
-    targets = _target_marks(clauses, readings, forest, settings, given)
-    training = gla.training_data(instances.clauses, readings, permitted, targets)
+    training = gla.TrainingData(readings, permitted, instances.clauses.orders)
+    if (targets := _target_marks(clauses, readings, forest, settings, given)) is not None:
+        training = training._replace(targets=targets.astype(np.float32))
     if settings.learner == "maxent":
-        return maxent.fit(forest, training, settings.sigma, settings.iterations)
-    schedule = PlasticitySchedule(settings.steps, cast(float, settings.plasticity), settings.decay)
-    parsing = {"supervised": gla.SUPERVISED, "string": PARSINGS["string"]}.get(
-        settings.scheme, PARSINGS[settings.parsing]
+        return maxent.learn(start, forest, training, settings)
+    return gla.learn(
+        start, forest, training, settings, np.array([each.family == INTERPRETATION for each in constraints])
     )
-    rule, noise = RULES[chosen(settings.rule, RULES, "update rule")], float(settings.noise)
-    interpretive = np.array([each.family == INTERPRETATION for each in constraints])
-    method = gla.GlaSettings(
-        parsing, settings.samples, rule, settings.open_functions, interpretive, noise, schedule.spreading
-    )
-    return gla.run(forest, training, method, schedule, settings.seed)
 
 
 def _forest_clauses(instances: Instances, settings: Settings) -> tuple[Clauses, Longs]:
@@ -110,14 +108,16 @@ def _target_marks(
     clauses: Clauses, readings: Longs, forest: Forest, settings: Settings, given: Targets | None
 ) -> Floats | None:
     if settings.scheme == "supervised":
-        annotated = readings[:-1]
-        return (
+        annotated, marks = readings[:-1], np.zeros(forest.bounds.shape)
+        marks[annotated] = (
             standard_marks(clauses, forest, annotated)
             if given is None
             else given_marks(clauses, forest, annotated, given)
         )
-    if settings.scheme == "string" and settings.learner == "gla":
-        return most_marks(forest)
+        return marks
+    if settings.scheme == "string":
+        even = np.zeros(forest.bounds.shape[1])
+        return most_marks(forest) if settings.learner == "gla" else maxent.summed(forest, even, parsing=True)[1]
     return None
 
 

@@ -11,11 +11,11 @@ from wordorder.ordering.boundaries import with_marks_placed
 from wordorder.treebank.ancestry import over_subtrees
 
 
-def word_order(parts: Segmentation, unit_keys: Longs) -> Longs:
+def word_order(parts: Segmentation, unit_keys: Longs, in_host: Flags) -> Longs:
     """The rows of the word table, with each clause's units sorted by their keys and all else in a unit left as it is.
 
     Sentences hold words and clauses, clauses hold units, and units again hold words and clauses. Sorting the members
-    of each gives every word its place.
+    of each gives every word its place. A unit that is `in_host` is one of its host's members.
     """
     treebank = parts.trees.treebank
     words, units, clauses = treebank.words.height, len(parts.heads), len(parts.tops)
@@ -24,10 +24,11 @@ def word_order(parts: Segmentation, unit_keys: Longs) -> Longs:
     home, top_rows = padded(parts.home, NONE)[parts.trees.node_of_row], parts.trees.rows[parts.tops]
     holders = [
         np.where(home == NONE, sentence, first_unit + home),
-        first_clause + parts.clause,
+        np.where(in_host, first_unit + parts.host, first_clause + parts.clause),
         np.where(parts.holder == NONE, sentence[top_rows], first_unit + parts.holder),
         np.full(len(treebank) + 1, top),
     ]
+    unit_keys = np.where(in_host, parts.trees.rows[parts.heads], unit_keys)
     keys: list[np.ndarray] = [np.arange(words), unit_keys, top_rows, np.arange(len(treebank) + 1)]
     holder = np.concatenate(holders)
     size = over_subtrees(holder, (np.arange(top) < words).astype(np.int64), np.add)

@@ -2,20 +2,21 @@
 
 All nodes on the path from the root to the lowest VP share the clause's f-structure, and each has at most one
 daughter off that path. So a tree is a sequence of rules, each of which places one unit or leaves one position empty.
+A clause that belongs to a chunk, its host, is either extraposed and placed like any unit, or stays with the host.
 """
 
 from enum import IntEnum
 from typing import Literal, NamedTuple
 
 Category = Literal["C", "I", "V"]
-Position = Literal["adjunct", "specifier", "head", "complement"]
+Position = Literal["adjunct", "specifier", "head", "complement", "host"]
 Side = Literal["left", "right", "alone"]
 
 SIDES: tuple[Side, ...] = ("left", "right", "alone")
 
 
 MAX_UNITS = 12  # states must be numbered in 16 bits
-Shape = tuple[int, ...]  # the `Sort` of each unit, in ascending order
+Shape = tuple[int, ...]  # the `Sort` of each unit, heads first
 
 
 class Slot(NamedTuple):
@@ -98,6 +99,7 @@ PRODUCTIONS = (
     *_either_side(Node.VP, Node.VP, "V", "complement"),
     _last(Node.VP, "V", "complement"),
     *_head(Node.VP, Node.VP, "V"),
+    *_either_side(Node.ROOT, Node.ROOT, "V", "host"),
 )
 SLOTS = tuple(dict.fromkeys(rule.step for rule in PRODUCTIONS if isinstance(rule.step, Slot)))
 GAPS = tuple(dict.fromkeys(rule.step for rule in PRODUCTIONS if isinstance(rule.step, Gap)))
@@ -109,13 +111,16 @@ class Sort(IntEnum):
     LEXICAL_VERB = 0
     OTHER_HEAD = 1
     ARGUMENT = 2
-    OTHER_PHRASE = 3
+    EXTRAPOSABLE = 3
+    OTHER_PHRASE = 4
 
 
 def fits(slot: Slot, sort: int) -> bool:
     """Whether a unit may stand in a slot. Arguments are not adjoined, and no VP is the sister of a lexical verb."""
     if sort == Sort.LEXICAL_VERB and slot.category == "V" and slot.side != "alone":
         return False
+    if slot.position == "host":
+        return sort == Sort.EXTRAPOSABLE
     if sort == Sort.ARGUMENT and slot.position == "adjunct":
         return False
     return (sort <= Sort.OTHER_HEAD) == (slot.position == "head")

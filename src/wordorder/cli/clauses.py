@@ -20,7 +20,7 @@ commands = typer.Typer(no_args_is_help=True, help="Learn clause syntax with Stoc
 app.add_typer(commands, name="clauses")
 
 
-_gla = panel("The gla learner")
+_gla = panel("The gla learner, which any of these chooses")
 
 Sentence = Annotated[str | None, typer.Option(metavar="SENT_ID", help="Only the clauses of this sentence.")]
 
@@ -28,7 +28,11 @@ Sentence = Annotated[str | None, typer.Option(metavar="SENT_ID", help="Only the 
 class Learning(TypedDict, total=False):
     """The options that `learn` and `evaluate` share."""
 
-    learner: Annotated[Literal["gla", "maxent"], typer.Option(help="Rank the constraints (gla), or weight them.")]
+    learner: Annotated[
+        Literal["gla", "maxent"],
+        typer.Option(help="Weight the constraints (maxent, the default), or rank them as Kuhn does."),
+    ]
+    runs: Annotated[int, typer.Option(min=1, help="Start this often, and keep the best (4).")]
     constraints: Annotated[Path, typer.Option(help="A Python file of your own constraints. It is run.")]
     without: Annotated[list[str], typer.Option(metavar="NAME", help="Switch off a constraint or a family.")]
     targets: Annotated[Path, typer.Option(help="The supervised scheme's trees, as `list --trees` writes them.")]

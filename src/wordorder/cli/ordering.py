@@ -102,7 +102,7 @@ def judge(
     with writing(output, [grammar, constraints, *corpus.inputs]) as stream:
         if not isinstance(loaded, wordorder.Grammar):
             _refuse_for_clauses(keep=keep)
-            table = _clause_table(loaded.judge(corpus, seed=seed))
+            table = _clause_table(loaded.judge(corpus, seed=seed), spelled=format == "text")
             stream.write((table.frame.write_ndjson() if format == "jsonl" else table.to_text() + "\n").encode())
             return
         for judgement in judgements(Job(loaded.stored, corpus, ",".join(keep or ()))):
@@ -137,10 +137,14 @@ def _encoded(ordered: Treebank, format: str) -> bytes:
     return table.write_ndjson().encode()
 
 
-def _clause_table(judgements: Judgements) -> Table:
-    columns = ("sent_id", "head", "clause", "probability", "preferred", "against")
+def _clause_table(judgements: Judgements, spelled: bool) -> Table:
+    from wordorder.ordering.orders import spelled_probability
+
+    columns = ("sent_id", "head", "clause", "probability", "preferred", "against", "exact")
     rows = [
-        (it.sent_id, it.head, it.text, it.probability, "" if it.is_best else it.best, it.reason)
+        (it.sent_id, it.head, it.text, probability, "" if it.is_best else it.best, it.reason, it.exact)
         for it in cast("Iterable[ClauseJudgement]", judgements)
+        for probability in [spelled_probability(it.probability, it.exact) if spelled else it.probability]
     ]
-    return Table("The order of each clause", columns, rows)
+    width = len(columns) - spelled  # a tilde marks an estimate
+    return Table("The order of each clause", columns[:width], [row[:width] for row in rows])

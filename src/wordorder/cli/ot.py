@@ -6,11 +6,13 @@ from typing import Annotated, Any, Literal, TypedDict
 
 import typer
 
+import wordorder
 from wordorder import ot
 from wordorder.cli.options import AS_NAMED, Format, Output, Seed, TableFormat, command, panel
 from wordorder.errors import InputError
 from wordorder.output import format_for, refuse_overwriting, write_text
 from wordorder.progress import note
+from wordorder.render.tables import Printable
 from wordorder.text import listed_names
 
 app = typer.Typer()
@@ -157,7 +159,11 @@ def predict(
 @command(commands)
 def explain(
     files: Annotated[
-        list[Path], typer.Argument(metavar="[GRAMMAR] TABLEAUX [DATA]", help="Without a grammar, one is learned.")
+        list[Path],
+        typer.Argument(
+            metavar="[GRAMMAR] TABLEAUX [DATA]",
+            help="Without a grammar, one is learned. A clause grammar also goes alone, or with a treebank.",
+        ),
     ],
     input: Annotated[list[str] | None, typer.Option(help="Show the tableau of this input.")] = None,
     rival: Annotated[str | None, typer.Option(help="Say why the winner beats this candidate.")] = None,
@@ -185,6 +191,11 @@ def explain(
 ) -> None:
     """Show why winners win, which rankings the data need, and why none fits where none does."""
 
+    if (report := _about_clauses(*files)) is not None:
+        if input or rival or show or group or fix:
+            raise InputError("these options need tableaux", "Add a file from `wordorder clauses export`.")
+        report.write_to(output, format, files)
+        return
     tableaux, fixed = ot.read(*files, **reading), _fixed(fix, reading.get("encoding"))
     result = ot.explain(
         tableaux,
@@ -250,6 +261,21 @@ def convert(
             note("An OTGrammar holds no frequencies. Add -o NAME.PairDistribution to keep them.")
         if content.grammar and "otgrammar" not in outputs.values():
             note("Only an OTGrammar holds ranking values and fixed rankings, so these were not written.")
+
+
+def _about_clauses(first: Path, *others: Path) -> Printable | None:
+    """What a clause grammar does in its own clauses or in those of treebanks, unless tableaux are given."""
+    from wordorder.grammar.storage import GrammarFile
+    from wordorder.ot.files.writing import FORMATS
+
+    if not first.is_file() or any(path.suffix.lower() in FORMATS for path in others):
+        return None
+    try:
+        GrammarFile(first).require("clauses")
+    except InputError:
+        return None
+    grammar = wordorder.clauses.load(first)
+    return grammar.explain(wordorder.Corpus(*others)) if others else grammar
 
 
 def _fixed(given: list[str] | None, encoding: str | None) -> list[tuple[str, str]]:

@@ -100,7 +100,7 @@ class RankingSubject(Subject):
     @property
     def demands(self) -> dict[str, str]:
         """What each constraint of a clause grammar asks for."""
-        return {it.name: it.description for it in self.clauses.constraints} if self.clauses else {}
+        return self.clauses.demands if self.clauses else {}
 
 
 def subject_of(sources: Sequence[Any], preset: str | None = None, **reading: Unpack[ReadingOptions]) -> Subject:

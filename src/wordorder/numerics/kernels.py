@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from contextlib import suppress
-from functools import cache
+from functools import cache, singledispatch, wraps
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
 from numba.core import event
-from numba.extending import register_jitable
+from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
 from wordorder.progress import note
@@ -46,6 +46,23 @@ def also_in_kernels(function: Function) -> Function:
     """A plain function, which kernels can call too."""
     register_jitable(function)
     return function
+
+
+def generic(function: Function) -> Function:
+    """A function that kernels can call, with a body for each class of named tuple that its first argument may have."""
+    dispatcher = singledispatch(function)
+
+    @overload(dispatcher, strict=False)  # type: ignore[untyped-decorator]
+    @wraps(function)  # Numba matches the arguments against this signature
+    def body_for(first: Any, *_: Any) -> Any:
+        return dispatcher.dispatch(first.instance_class)
+
+    return cast(Function, dispatcher)
+
+
+def implements(function: Any, kind: type) -> Callable[[Function], Function]:
+    """The body of a `generic` function for one class."""
+    return cast(Callable[[Function], Function], function.register(kind))
 
 
 def _compiled(function: Function, **options: bool) -> Function:

@@ -15,13 +15,14 @@ from numpy.random import Generator
 from wordorder.errors import InputError, chosen, known_options_only
 from wordorder.numerics.fitting import Iterate, prior_penalty
 from wordorder.numerics.kernels import Floats
-from wordorder.ot import demotion, gradual
+from wordorder.ot import demotion
 from wordorder.ot.grammar import MODELS, SOFTMAX, CurvePoint, Grammar, curve_of
 from wordorder.ot.inference import Inference
+from wordorder.ot.learning import gradual, listed
+from wordorder.ot.learning.runs import Curve, best_run, drifting, late_errors
+from wordorder.ot.learning.schedule import PlasticitySchedule
 from wordorder.ot.maxent import Fit, fit
 from wordorder.ot.optimisation import Evaluator
-from wordorder.ot.runs import Curve, best_run, drifting
-from wordorder.ot.schedule import PlasticitySchedule
 from wordorder.ot.tableaux import Tableaux
 from wordorder.ot.updates import RULES
 from wordorder.progress import note
@@ -33,6 +34,8 @@ Dominations = Iterable[tuple[str, str]]
 RESTARTS = 10
 MOST_SAMPLES = 1_000_000
 
+_GRADUAL_RESTARTS = 3
+_FAIR_CHANCE = 100_000  # steps
 _NOISES_APART = 10  # the noise swaps two constraints that far apart once in 10^12 evaluations
 
 Learner = Literal["gla", "maxent", "rcd", "edcd"]
@@ -99,30 +102,27 @@ def gla(
     samples = gradual.USUAL_SAMPLES.get(parsing, 1) if samples is None else samples
     if not (1 <= samples <= MOST_SAMPLES and 0 <= gap < math.inf):
         raise InputError(f"samples must be from 1 to {MOST_SAMPLES:,}, and the gap at least 0")
-    data = tableaux.data
     scaled = start.leak != 0 or any(factor != 1 for factor in start.plasticities)
-    training = gradual.Training(
-        *(data.frequencies, data.starts, data.parses, tableaux.tableau_of(data.parses), tableaux.datum_tableaux),
+    method = gradual.Method(
         parsing=gradual.PARSINGS[chosen(parsing, gradual.PARSINGS, "way of parsing")],
         samples=samples,
         rule=RULES[chosen(rule, RULES, "update rule")],
         spreading=float(spreading),
+        decision=MODELS[start.model].decision,
+        noise=start.noise,
         plasticities=np.array(start.plasticities or [1.0] * len(start.values)) if scaled else np.zeros(0),
         leak=start.leak,
         fixed=np.array(pairs, np.int64).reshape(-1, 2),
         gap=float(gap),
     )
     settings = {"learner": "gla", "rule": rule, **asdict(schedule), "seed": seed}
-    settings |= {"parsing": parsing, "samples": samples} if data.is_hidden else {}
+    settings |= {"parsing": parsing, "samples": samples} if tableaux.data.is_hidden else {}
     settings |= {"gap": gap} if pairs else {}
     start = replace(start, pooled=pooled, fixed=_named(tableaux, pairs), settings=settings)
     evaluator = Evaluator.of(tableaux, start)
 
     def one_run(_: int, rng: Generator) -> Iterator[CurvePoint]:
-        return gradual.run(evaluator.for_another_thread(), training, np.array(start.values), schedule, rng)
-
-    def late_errors(curve: Curve) -> float:
-        return sum(point.error_rate or 0 for point in curve[len(curve) * 3 // 4 :])
+        return listed.run(tableaux, evaluator.for_another_thread(), method, np.array(start.values), schedule, rng)
 
     return best_run(start, one_run, late_errors, runs, seed)
 
@@ -240,17 +240,16 @@ def run_learner(tableaux: Tableaux, learner: Learner = "gla", **options: Unpack[
         raise InputError(f"the {learner} learner has no option {foreign[0]!r}", f"It takes: {', '.join(known)}.")
     tableaux.require_data()
     given: dict[str, Any] = {name: value for name, value in options.items() if name in known}
-    grammar = function(tableaux, **given)
-    return _unstuck(grammar, tableaux, given) if learner == "gla" and not {"rule", "parsing"} & set(given) else grammar
+    if learner != "gla" or {"rule", "parsing"} & set(given) or given.get("steps", _FAIR_CHANCE) < _FAIR_CHANCE:
+        return function(tableaux, **given)
+    if tableaux.data.is_hidden:
+        given.setdefault("runs", _GRADUAL_RESTARTS)
+    return _unstuck(gla(tableaux, **given), tableaux, given)
 
 
 def _unstuck(grammar: Grammar, tableaux: Tableaux, options: dict[str, Any]) -> Grammar:
-    """Where the GLA has missed a ranking that fits, it starts again: with Magri's rule, then from that ranking.
-
-    A run that the user has cut short counts only if its values drift.
-    """
-    is_cut_short = "steps" in options and not drifting(grammar)
-    if grammar.model != "ot" or is_cut_short or demotion.categorical(tableaux) is not tableaux:
+    """Where the GLA has missed a ranking that fits, it starts again: with Magri's rule, then from that ranking."""
+    if grammar.model != "ot" or demotion.categorical(tableaux) is not tableaux:
         return grammar
     if not drifting(grammar) and demotion.gives_all_data(grammar, tableaux):
         return grammar

@@ -15,13 +15,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from wordorder.clauses.xbar import GAPS, PRODUCTIONS, SIDES, SLOTS, Gap, Node, Production, Shape, Slot, Sort, fits
-from wordorder.numerics.kernels import also_in_kernels
+from wordorder.numerics.kernels import Flags, also_in_kernels, kernel
 
 NODES = len(Node)
 FIRST_SLOT = 1 + len(GAPS)  # site 0 is never marked
 SLOT_COUNT = len(SLOTS)
 FITS = np.array([[fits(slot, sort) for slot in SLOTS] for sort in Sort])
-LEFT, RIGHT, ALONE, NO_UNIT = range(4)
+LEFT, RIGHT, ALONE, NO_UNIT, LEFT_OF_HOST, RIGHT_OF_HOST = range(6)
 SOURCE, TARGET, SITE, LOWER, UPPER, UNIT, SIDE, REST = range(8)
 
 Edges = NDArray[np.uint16]
@@ -61,7 +61,17 @@ def chart(shape: Shape) -> Edges:
     """A row per edge, from the root's state down to state 0, so that every edge precedes those it leads to."""
     edges = _widest_chart(len(shape), sum(sort <= Sort.OTHER_HEAD for sort in shape))
     is_open = np.concatenate([np.ones(FIRST_SLOT, np.bool_), FITS[list(shape)].ravel()])
-    return edges.compress(is_open[edges[:, SITE]], axis=0)
+    return edges.compress(_reachable(edges, is_open), axis=0)
+
+
+@kernel
+def _reachable(edges: Edges, is_open: Flags) -> Flags:
+    kept, reached = np.zeros(len(edges), np.bool_), np.zeros(edges[0, SOURCE] + 1, np.bool_)
+    reached[-1] = True
+    for e in range(len(edges)):
+        kept[e] = reached[edges[e, SOURCE]] and is_open[edges[e, SITE]]
+        reached[edges[e, TARGET]] |= kept[e]
+    return kept
 
 
 @cache
@@ -80,9 +90,13 @@ def _edges_of(rule: Production, n: int, heads: int) -> Edges:
     row, column = np.nonzero(below[:, None] >> units & 1)
     rest, unit = below[row] ^ 1 << units[column], units[column]
     kept = (rest == 0) == (step.side == "alone")
+    if step.position == "host":  # these leave from the highest down, so that no tree comes twice
+        kept &= ~rest & (1 << units[column]) - 1 == 0
     rest, unit, side = rest[kept], unit[kept], SIDES.index(step.side)
     against = (2 * (step.position == "specifier") + side % 2) * n + unit
     lower, upper = sums_row(n, 0, rest % (1 << n // 2)) + against, sums_row(n, 1, rest >> n // 2) + against
+    if step.position == "host":
+        lower, upper, side = 0, 0, LEFT_OF_HOST + side
     source, target = (rest | 1 << unit) * NODES + rule.mother, rest * NODES + rule.daughter
     return _rows(source, target, slot_site(unit, SLOTS.index(step)), lower, upper, unit, side, rest)
 
@@ -90,8 +104,8 @@ def _edges_of(rule: Production, n: int, heads: int) -> Edges:
 def _sets_below(node: Node, n: int, heads: int) -> NDArray[np.int64]:
     """The sets of units that a node can dominate: only C above it can have taken a head, unless it is VP."""
     sets = np.arange(1, 1 << n)
-    if node in (Node.VP, Node.ROOT):
-        return sets if node == Node.VP else sets[-1:]
+    if node == Node.VP:
+        return sets
     taken = heads - np.bitwise_count(sets % (1 << heads))
     if node == Node.I_BAR_BARE:
         return sets[taken <= 1]

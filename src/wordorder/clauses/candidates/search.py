@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 
 from wordorder.clauses.candidates.chart import (
     LEFT,
+    LEFT_OF_HOST,
     LOWER,
     NO_UNIT,
     NODES,
@@ -26,6 +27,7 @@ from wordorder.clauses.candidates.chart import (
     sums_row,
     table_size,
 )
+from wordorder.clauses.xbar import MAX_UNITS
 from wordorder.numerics.kernels import TRUE, Flags, Floats, Ints, Longs, lean_kernel
 from wordorder.ot.grammar import Grammar
 
@@ -38,11 +40,17 @@ class Forest(NamedTuple):
 
     edges: Edges  # the charts of all shapes, end to end
     spans: Longs  # per clause: its first edge, the one after its last, and its number of units
-    observed: Longs  # per clause and unit: the set of units before it in the corpus
+    observed: Longs  # per clause and unit: the set of units before it in the corpus; see `Clauses.preceding`
+    hosts: Longs  # per clause and unit: the unit that it belongs to, if it can be extraposed
     offsets: Longs  # per clause and constraint: where its marks begin; one more column for where they end
     sites: NDArray[np.uint16]
     marks: NDArray[np.uint8]
     bounds: Ints  # per clause and constraint: no candidate has more marks
+
+    def take(self, chosen: Longs) -> "Forest":
+        """That of some of the clauses."""
+        own = ("spans", "observed", "hosts", "offsets", "bounds")
+        return self._replace(**{name: getattr(self, name)[chosen] for name in own})
 
 
 class Workspace(NamedTuple):
@@ -55,6 +63,7 @@ class Workspace(NamedTuple):
     inside: Floats
     outside: Floats
     odds: Floats  # per live edge
+    first: Longs  # per state: where its live edges begin
 
 
 def workspace_for(forest: Forest) -> Workspace:
@@ -62,7 +71,8 @@ def workspace_for(forest: Forest) -> Workspace:
     n = int(forest.spans[:, 2].max(initial=1))
     edges, states = int((forest.spans[:, 1] - forest.spans[:, 0]).max(initial=0)), NODES << n
     live, table, reached = np.zeros(edges, np.uint32), np.zeros(table_size(n)), np.zeros(states, np.bool_)
-    return Workspace(live, table, np.zeros(states), reached, np.zeros(states), np.zeros(states), np.zeros(edges))
+    cost, inside, outside = np.zeros((3, states))
+    return Workspace(live, table, cost, reached, inside, outside, np.zeros(edges), np.zeros(states, np.int64))
 
 
 def best(forest: Forest, clause: int, grammar: Grammar, parsing: bool, work: Workspace) -> int:
@@ -70,7 +80,25 @@ def best(forest: Forest, clause: int, grammar: Grammar, parsing: bool, work: Wor
     values = np.array(grammar.values)
     if grammar.model == "maxent":
         return lightest(forest, clause, values, parsing, work)
-    return optimise(forest, clause, np.argsort(-values, kind="stable"), parsing, work)
+    return optimise(forest, clause, np.argsort(-values, kind="stable"), parsing, work, 0.0)
+
+
+def best_parses(forest: Forest, grammar: Grammar) -> Floats:
+    """For each clause, the marks of the best tree of its observed order."""
+    values, marks = np.array(grammar.values), np.empty(forest.bounds.shape)
+    weights = values if grammar.model == "maxent" else values[:0]
+    _best_parses(forest, weights, np.argsort(-values, kind="stable"), workspace_for(forest), marks)
+    return marks
+
+
+@lean_kernel
+def _best_parses(forest: Forest, weights: Floats, ranking: Longs, work: Workspace, marks: Floats) -> None:
+    for clause in range(len(marks)):
+        if len(weights):
+            length = lightest(forest, clause, weights, TRUE, work)
+        else:
+            length = optimise(forest, clause, ranking, TRUE, work, 0.0)
+        expected_marks(forest, clause, length, work, marks[clause])
 
 
 @lean_kernel
@@ -90,8 +118,12 @@ def enter(forest: Forest, clause: int, parsing: bool, work: Workspace) -> int:
     count = 0
     for e in range(first, last):
         if reached[edges[e, SOURCE]]:
-            before = forest.observed[clause, edges[e, UNIT]] & edges[e, REST]
-            if edges[e, SIDE] == NO_UNIT or before == (0 if edges[e, SIDE] == LEFT else edges[e, REST]):
+            side, rest, observed = edges[e, SIDE], edges[e, REST], forest.observed[clause, edges[e, UNIT]]
+            if side >= LEFT_OF_HOST:
+                fits = observed >> MAX_UNITS == 1 + side - LEFT_OF_HOST
+            else:
+                fits = side == NO_UNIT or observed & rest == (0 if side == LEFT else rest)
+            if fits:
                 reached[edges[e, TARGET]] = True
                 live[count] = e
                 count += 1
@@ -99,12 +131,12 @@ def enter(forest: Forest, clause: int, parsing: bool, work: Workspace) -> int:
 
 
 @lean_kernel
-def optimise(forest: Forest, clause: int, ranking: Longs, parsing: bool, work: Workspace) -> int:
-    """Leave the most harmonic candidate's edges in `work.live`, and give their number."""
+def optimise(forest: Forest, clause: int, ranking: Longs, parsing: bool, work: Workspace, luck: float) -> int:
+    """Leave the most harmonic candidate's edges in `work.live`; gives their number. `luck`, in [0, 1), breaks ties."""
     count = enter(forest, clause, parsing, work)
     n, bounds = forest.spans[clause, 2], forest.bounds[clause]
     top, tied = 0, True
-    while tied:
+    while tied and top < len(ranking):
         end, capacity = top, 1.0
         while end < len(ranking) and capacity * (bounds[ranking[end]] + 1) < _EXACT:
             capacity *= bounds[ranking[end]] + 1
@@ -117,9 +149,9 @@ def optimise(forest: Forest, clause: int, ranking: Longs, parsing: bool, work: W
                 work.table[forest.sites[m]] += weight * forest.marks[m]
             weight *= bounds[k] + 1
         _cheapest(forest.edges, n, count, work)
-        count, tied = _keep_cheapest(forest.edges, count, end == len(ranking), work)
+        count, tied = _keep_cheapest(forest.edges, count, work)
         top = end
-    return count
+    return _one_of(forest.edges, count, luck, work) if tied else count
 
 
 @lean_kernel
@@ -127,7 +159,7 @@ def lightest(forest: Forest, clause: int, weights: Floats, parsing: bool, work: 
     """Like `optimise`, for the least weighted sum of marks."""
     count = enter(forest, clause, parsing, work)
     _weighted_costs(forest, clause, weights, count, work)
-    return _keep_cheapest(forest.edges, count, TRUE, work)[0]
+    return _one_of(forest.edges, _keep_cheapest(forest.edges, count, work)[0], 0.0, work)
 
 
 @lean_kernel
@@ -145,7 +177,8 @@ def weigh(forest: Forest, clause: int, weights: Floats, count: int, work: Worksp
         slack = odds[i] - cost[edges[e, SOURCE]]
         odds[i] = np.exp(-slack) * inside[edges[e, TARGET]] if slack < _NEGLIGIBLE else 0.0
         inside[edges[e, SOURCE]] += odds[i]
-    for i in range(count):
+    for i in range(count - 1, -1, -1):
+        work.first[edges[live[i], SOURCE]] = i
         if odds[i] > 0.0:
             odds[i] /= inside[edges[live[i], SOURCE]]
     root = edges[live[0], SOURCE]
@@ -155,17 +188,16 @@ def weigh(forest: Forest, clause: int, weights: Floats, count: int, work: Worksp
 @lean_kernel
 def draw(edges: Edges, count: int, uniforms: Floats, work: Workspace, path: NDArray[np.uint32]) -> int:
     """After `weigh`: put one candidate's edges in `path`, by its probability. `uniforms` are uniform numbers."""
-    state, length, chosen, left = edges[work.live[0], SOURCE], 0, 0, uniforms[0]
-    for i in range(count):
-        e = work.live[i]
-        if edges[e, SOURCE] == state:
-            if left >= 0.0 and work.odds[i] > 0.0:
-                chosen = e
+    state, length = edges[work.live[0], SOURCE], 0
+    while state:
+        i, left = work.first[state], uniforms[length]
+        while left >= 0.0 and i < count and edges[work.live[i], SOURCE] == state:
+            if work.odds[i] > 0.0:
+                path[length] = work.live[i]
                 left -= work.odds[i]
-            if i + 1 == count or edges[work.live[i + 1], SOURCE] != state:
-                path[length] = chosen
-                length += 1
-                state, left = edges[chosen, TARGET], uniforms[length]
+            i += 1
+        state = edges[path[length], TARGET]
+        length += 1
     return length
 
 
@@ -196,10 +228,13 @@ def expected_marks(forest: Forest, clause: int, count: int, work: Workspace, mar
 
 
 @lean_kernel
-def order_code(edges: Edges, path: NDArray[np.uint32], length: int, n: int) -> int:
+def order_code(forest: Forest, clause: int, path: NDArray[np.uint32], length: int) -> int:
     """A candidate's order as one number: four bits to a unit, the first unit lowest."""
-    code, left, right = 0, 0, n - 1
-    for i in range(length):
+    edges, hosted = forest.edges, 0
+    while edges[path[hosted], SIDE] >= LEFT_OF_HOST:
+        hosted += 1
+    code, left, right = 0, 0, forest.spans[clause, 2] - 1 - hosted
+    for i in range(hosted, length):
         unit, side = int(edges[path[i], UNIT]), edges[path[i], SIDE]
         if side == LEFT:
             code += unit << (4 * left)
@@ -207,6 +242,12 @@ def order_code(edges: Edges, path: NDArray[np.uint32], length: int, n: int) -> i
         elif side != NO_UNIT:
             code += unit << (4 * right)
             right -= 1
+    for i in range(hosted):
+        unit, shift = int(edges[path[i], UNIT]), 0
+        while code >> shift & 15 != forest.hosts[clause, unit]:
+            shift += 4
+        shift += 4 * (int(edges[path[i], SIDE]) - LEFT_OF_HOST)
+        code = (code >> shift << 4 | unit) << shift | code & (1 << shift) - 1
     return code
 
 
@@ -280,7 +321,7 @@ def _cheapest(edges: Edges, n: int, count: int, work: Workspace) -> None:
 
 
 @lean_kernel
-def _keep_cheapest(edges: Edges, count: int, only_first: bool, work: Workspace) -> tuple[int, bool]:
+def _keep_cheapest(edges: Edges, count: int, work: Workspace) -> tuple[int, bool]:
     """Drop the edges that lie on no cheapest path, and say whether several paths remain."""
     live, reached, through = work.live, work.reached, work.odds
     for state in range(edges[live[0], SOURCE]):
@@ -290,10 +331,31 @@ def _keep_cheapest(edges: Edges, count: int, only_first: bool, work: Workspace) 
     for i in range(count):
         e = live[i]
         source = edges[e, SOURCE]
-        if reached[source] and through[i] == work.cost[source] and not (only_first and source == previous):
+        if reached[source] and through[i] == work.cost[source]:
             tied |= source == previous
             previous = int(source)
             reached[edges[e, TARGET]] = True
             live[kept], through[kept] = e, 1.0
             kept += 1
     return kept, tied
+
+
+@lean_kernel
+def _one_of(edges: Edges, count: int, luck: float, work: Workspace) -> int:
+    """Keep one of the live paths, each as likely as another."""
+    live, paths, state = work.live, work.inside, edges[work.live[0], SOURCE]
+    for i in range(count):
+        paths[edges[live[i], SOURCE]] = 0.0
+    paths[0] = 1.0
+    for i in range(count - 1, -1, -1):
+        paths[edges[live[i], SOURCE]] += paths[edges[live[i], TARGET]]
+    kept, skipped = 0, np.floor(luck * paths[state])
+    for i in range(count):
+        e = live[i]
+        if edges[e, SOURCE] == state:
+            if skipped < paths[edges[e, TARGET]]:
+                live[kept], state = e, edges[e, TARGET]
+                kept += 1
+            else:
+                skipped -= paths[edges[e, TARGET]]
+    return kept

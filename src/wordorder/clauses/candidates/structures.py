@@ -63,9 +63,14 @@ def mother_of(step: Slot | Gap) -> str:
 
 
 def tree_of(steps: Sequence[Step], leaves: Sequence[Tree]) -> Tree:
-    """The tree that rules build from the root down. `leaves` has each unit's, labelled by `label_of`."""
+    """The tree that rules build from the root down. `leaves` has each unit's, labelled by `label_of`.
+
+    A clause that stays with its host is a part of that leaf.
+    """
     below: tuple[Tree, ...] = ()
     for step, unit in reversed(steps):
+        if isinstance(step, Slot) and step.position == "host":
+            continue
         if isinstance(step, Slot):
             leaf = leaves[unit]._replace(label=step.category) if step.position == "head" else leaves[unit]
             below = (Tree(mother_of(step), (*below, leaf) if step.side == "right" else (leaf, *below)),)

@@ -7,25 +7,25 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from wordorder.clauses.candidates.chart import SITE, SOURCE, TARGET, UNIT, step_at
-from wordorder.clauses.candidates.search import Forest, Workspace, enter, expected_marks
+from wordorder.clauses.candidates.search import Forest, Workspace, enter, expected_marks, order_code
 from wordorder.clauses.candidates.structures import Step, Tree, f_structure, label_of, tree_of
 from wordorder.clauses.extraction.clauses import Clauses
+from wordorder.clauses.xbar import Slot
 from wordorder.numerics.kernels import Floats
 
 Derivation = tuple[int, ...]  # rows of `Forest.edges`, from the root down
 
 
 class Candidate(NamedTuple):
-    """An analysis: a c-structure, the f-structure that it maps to, and the constraints' marks where it has any."""
+    """An analysis: a c-structure, the f-structure that it maps to, and the constraints' marks where it has any.
+
+    `order` has the ids of the units' head words, from left to right.
+    """
 
     tree: Tree
     f_structure: dict[str, Any]
     marks: dict[str, int]
-
-    @property
-    def order(self) -> tuple[int, ...]:
-        """The ids of the units' head words, from left to right."""
-        return tuple(leaf.word for leaf in self.tree.leaves())
+    order: tuple[int, ...]
 
     @property
     def string(self) -> str:
@@ -83,7 +83,17 @@ class Unpacker:
 
     def tree(self, path: Derivation) -> Tree:
         """A path's c-structure."""
-        return tree_of(self.steps(path), self.leaves)
+        steps, leaves = self.steps(path), self.leaves.copy()
+        for step, unit in reversed(steps):
+            if isinstance(step, Slot) and step.position == "host":
+                host = self.forest.hosts[self.clause, unit]
+                texts = leaves[host].text, leaves[unit].text
+                leaves[host] = leaves[host]._replace(text=" ".join(texts if step.side == "right" else texts[::-1]))
+        return tree_of(steps, leaves)
+
+    def order(self, code: int) -> tuple[int, ...]:
+        """The head words' ids in the order that has this code."""
+        return tuple(self.leaves[code >> 4 * place & 15].word for place in range(len(self.leaves)))
 
     def marks(self, path: Derivation) -> Floats:
         """A path's marks under each constraint."""
@@ -96,4 +106,5 @@ class Unpacker:
         """All that a path stands for."""
         steps, texts = self.steps(path), [leaf.text for leaf in self.leaves]
         marks = {name: int(count) for name, count in zip(constraints, self.marks(path), strict=True) if count}
-        return Candidate(tree_of(steps, self.leaves), f_structure(self.type, self.units, texts, steps), marks)
+        order = self.order(order_code(self.forest, self.clause, np.array(path, np.uint32), len(path)))
+        return Candidate(self.tree(path), f_structure(self.type, self.units, texts, steps), marks, order)

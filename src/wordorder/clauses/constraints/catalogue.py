@@ -1,4 +1,4 @@
-"""The built-in constraints. None names a language: where languages differ, both options are there to be ranked."""
+"""The built-in constraints. None names a language, and each that favours left or right has its mirror image."""
 
 import difflib
 from collections.abc import Callable, Iterable, Iterator
@@ -11,6 +11,7 @@ from wordorder.render.tables import Table
 from wordorder.text import counted
 
 INTERPRETATION = "interpretation"
+_MOST_GRADES = 24
 
 Test = Callable[[Unit], bool]
 Entry = tuple[str, str, Scope, Callable[[Any], int]]
@@ -40,6 +41,14 @@ def _nonfinite_head(unit: Unit) -> bool:
     return unit.kind != "phrase" and not unit.finite
 
 
+def _finite_verb(unit: Unit) -> bool:
+    return unit.verbal and unit.finite
+
+
+def _has_habit(unit: Unit) -> bool:
+    return unit.kind == "phrase" and not unit.peripheral and unit.function != "extraposed"
+
+
 def _inner(unit: Unit) -> bool:
     """A phrase that is no clause and belongs to the clause proper."""
     return unit.kind == "phrase" and not unit.clausal and not unit.peripheral
@@ -67,10 +76,8 @@ def _verb_first(clause: ClauseType) -> bool:
 
 
 def _raised(tree: LocalTree) -> bool:
-    """A specifier, or a part of the clause proper that is adjoined on the left."""
-    return tree.position == "specifier" or (
-        tree.position == "adjunct" and tree.side == "left" and not tree.unit.peripheral
-    )
+    """A specifier, or a part of the clause proper that is adjoined."""
+    return tree.position == "specifier" or (tree.position == "adjunct" and not tree.unit.peripheral)
 
 
 def _displaced(tree: LocalTree) -> bool:
@@ -82,8 +89,8 @@ def _displaced(tree: LocalTree) -> bool:
 def _not_adjoined(category: str) -> Entry:
     return _local(
         f"*ADJOIN-{category}",
-        f"Only peripheral units adjoin to the left of {category}P.",
-        lambda t: _in(category, "adjunct")(t) and not t.unit.peripheral and t.side == "left",
+        f"Only peripheral units adjoin to {category}P.",
+        lambda t: _in(category, "adjunct")(t) and not t.unit.peripheral,
     )
 
 
@@ -137,18 +144,13 @@ def _alignment() -> Iterator[Entry]:
         ("CLAUSE", "an embedded clause", lambda u: u.clausal and not u.peripheral),
     ):
         yield from _aligned(name, f"Outside a specifier, {what}", _attached(test))
-    yield _local(
-        "SUBJ-LEFT", "The subject stands left of its sister.", lambda t: t.side == "right" and _subject(t.unit)
-    )
-    yield _local(
-        "TRAILING-RIGHT",
-        "An adverbial that mostly follows the verb stands right of its sister.",
-        lambda t: t.side == "left" and t.position != "specifier" and t.unit.trailing > 0,
-    )
-    yield _local(
-        "LEADING-LEFT",
-        "An adverbial that mostly precedes the verb stands left of its sister.",
-        lambda t: t.side == "right" and t.unit.trailing < 0,
+    yield from _aligned("SUBJ", "The subject", lambda t: _subject(t.unit))
+    yield from _aligned("CONJ", "A later conjunct", lambda t: t.unit.function == "conjunct")
+    yield from _aligned("ASIDE", "An aside", lambda t: t.unit.function == "aside")
+    yield from _aligned(
+        "NONFIN-CLAUSE",
+        "An embedded clause that is not finite",
+        _attached(lambda u: u.clausal and not u.finite and not u.peripheral),
     )
 
 
@@ -177,6 +179,16 @@ def _typing() -> Iterator[Entry]:
         "An independent CP has a specifier, unless it is of a verb-first type.",
         lambda v: v.category == "C" and v.missing == "specifier" and v.clause.independent and not _verb_first(v.clause),
     )
+    yield _vacancy(
+        "OB-TOPIC",
+        "A declarative main clause has a specifier in CP even without a subject, unless it is a later conjunct.",
+        lambda v: (
+            v.category == "C"
+            and v.missing != "head"
+            and v.clause.independent
+            and not (v.clause.imperative or v.clause.question or v.clause.conjunct)
+        ),
+    )
     yield _local(
         "VERB-FIRST",
         "Imperatives, polar questions and clauses without a subject have no specifier.",
@@ -184,11 +196,10 @@ def _typing() -> Iterator[Entry]:
     )
     yield _local(
         "PURE-CP",
-        "Unless the clause is independent, only an operator stands in CP's specifier or is adjoined to its left.",
+        "Unless the clause is independent, only an operator stands in CP's specifier or is adjoined to it.",
         lambda t: (
             t.category == "C"
             and t.position != "head"
-            and t.side == "left"
             and not t.clause.independent
             and not t.unit.operator
             and not t.unit.peripheral
@@ -226,7 +237,6 @@ def _specifiers() -> Iterator[Entry]:
         "DEM", "a pronoun that is definite but not personal", lambda u: u.pronoun and u.definite and not u.personal
     )
     yield _drawn("EXPL", "an expletive", lambda u: u.function == "expletive" and not u.reflexive)
-    yield _drawn("FRAME", "an adverbial that mostly opens its clause", lambda u: u.fronting > 3)
     yield _barred("OBJ", "object or indirect object", _bears("object", "indirect object"))
     yield _barred("WEAK", "personal pronoun but the subject", lambda u: u.personal and not _subject(u))
     yield _barred("PRED", "predicate or open complement", _bears("predicate", "open complement"))
@@ -235,190 +245,285 @@ def _specifiers() -> Iterator[Entry]:
         "particle, negation or peripheral unit",
         lambda u: u.function == "particle" or u.peripheral or (u.negative and u.function == "modifier"),
     )
-    yield _barred("ADV", "adverbial that opens its clause less often than not", lambda u: u.fronting < 0)
     yield _barred("CLAUSE", "argument clause", lambda u: u.clausal and u.function != "modifier")
-    yield _barred("LATE", "adverbial that seldom opens its clause", lambda u: u.fronting < -4)
+    yield _barred("OBL", "oblique", _bears("oblique"))
     yield _barred("INDEF", "indefinite phrase", lambda u: u.indefinite)
 
 
-def _before(name: str, description: str, early: Test, late: Test, anywhere: bool = False) -> Entry:
-    """Unless it holds `anywhere`, the constraint leaves alone a specifier and the units below it."""
-    return _pair(name, description, lambda p: (anywhere or not p.in_specifier) and late(p.first) and early(p.second))
+def _either_order(
+    name: str, one: str, other: str, is_one: Test, is_other: Test, anywhere: bool = False
+) -> Iterator[Entry]:
+    """ONE<OTHER and its reverse. Unless they hold `anywhere`, they leave alone a specifier and the units below it."""
+    reverse = name.replace("FIRST", "LAST") if "FIRST" in name else name.replace("LAST", "FIRST")
+    reverse = "<".join(reversed(reverse.split("<")))
+
+    def precedes(late: Test, early: Test) -> Callable[[Pair], bool]:
+        return lambda p: (anywhere or not p.in_specifier) and late(p.first) and early(p.second)
+
+    yield _pair(name, f"{one} precedes {other}.", precedes(is_other, is_one))
+    yield _pair(reverse, f"{one} follows {other}.", precedes(is_one, is_other))
+
+
+def _both_ways(
+    name: str, reverse: str, description: str, violated: Callable[[Pair, Unit, Unit], int]
+) -> Iterator[Entry]:
+    """A constraint on one unit before another, and its reverse."""
+    yield _pair(name, description.format("precedes"), lambda p: violated(p, p.first, p.second))
+    yield _pair(reverse, description.format("follows"), lambda p: violated(p, p.second, p.first))
+
+
+def _around_finite(name: str, clause: str, independent: bool) -> Iterator[Entry]:
+    def violated(pair: Pair, verb: Unit, phrase: Unit) -> bool:
+        return pair.clause.independent == independent and _finite_verb(verb) and _inner(phrase) and not _subject(phrase)
+
+    description = f"In {clause} clause, a phrase other than the subject {{}} the finite verb."
+    return _both_ways(f"XP<FIN/{name}", f"FIN<XP/{name}", description, violated)
 
 
 def _heads() -> Iterator[Entry]:
-    yield _pair(
+    marker, verb, subordinator = _is("marker"), _is("verb"), _is("complementiser")
+    yield from _both_ways(
         "HIGH<LOW",
-        "A verb precedes those that it governs.",
-        lambda p: p.first.verbal and p.second.verbal and p.first.height < p.second.height,
+        "LOW<HIGH",
+        "A verb {} those that it governs.",
+        lambda _, a, b: a.verbal and b.verbal and a.height < b.height,
+    )
+    yield from _both_ways(
+        "V<MARKER",
+        "MARKER<V/AUX",
+        "Beside an auxiliary, the lexical verb {} a marker.",
+        lambda p, a, b: marker(a) and verb(b) and p.clause.has_auxiliary,
+    )
+    yield from _both_ways(
+        "MARKER<V",
+        "MARKER-AFTER-V",
+        "A marker {} the lexical verb.",
+        lambda p, a, b: not p.in_specifier and verb(a) and marker(b),
+    )
+    yield from _either_order(
+        "COMP-FIRST", "A complementiser", "verbs and phrases", subordinator, lambda u: u.verbal or _inner(u)
+    )
+    yield from _either_order("XP<MARKER", "A phrase", "a marker", _inner, marker)
+    yield from _either_order("MARKER<AUX", "A marker", "an auxiliary", marker, _is("auxiliary"))
+    yield from _either_order("SUBJ<V", "The subject", "the lexical verb", _subject, verb, True)
+    yield from _either_order("OBJ<V", "An object", "the lexical verb", _bears("object"), verb, True)
+    yield from _either_order("SUBJ<FIN", "The subject", "the finite verb", _subject, _finite_verb, True)
+    yield from _either_order(
+        "XP<NONFIN", "A phrase", "a verb that is not finite", _inner, lambda u: u.verbal and not u.finite, True
+    )
+    yield from _around_finite("MAIN", "an independent", True)
+    yield from _around_finite("SUB", "a dependent", False)
+
+
+def _functions() -> Iterator[Entry]:
+    obj, obj2, oblique = _bears("object"), _bears("indirect object"), _bears("oblique")
+    predicate = _bears("predicate")
+
+    def proper(unit: Unit) -> bool:
+        return not unit.peripheral
+
+    yield from _either_order("COORD-FIRST", "A coordinator", "all else", _bears("coordinator"), lambda u: True, True)
+    yield from _either_order("CONJ-LAST", "The clause proper", "a later conjunct", proper, _bears("conjunct"), True)
+    yield from _either_order(
+        "ASIDE-LAST",
+        "The clause proper",
+        "an aside that is a clause",
+        proper,
+        lambda u: u.function == "aside" and u.clausal,
+        True,
+    )
+    yield from _either_order(
+        "OP-FIRST", "An operator", "the rest of the clause proper", lambda u: u.operator, proper, True
+    )
+    yield from _either_order("SUBJ<ADV", "The subject", "an adverbial", _subject, _adverbial)
+    yield from _either_order(
+        "SUBJ<ARG", "The subject", "another argument", _subject, lambda u: _argument(u) and not _subject(u)
+    )
+    yield from _either_order("OBJ2<OBJ", "The indirect object", "the object", obj2, obj)
+    yield from _either_order("OBJ2<ADV", "The indirect object", "an adverbial", obj2, _adverbial)
+    yield from _either_order("OBJ<OBL", "The object", "an oblique", obj, oblique)
+    yield from _either_order("ADV<OBL", "An adverb", "an oblique", _adverb, oblique)
+    yield from _either_order(
+        "XP<PRED", "An argument or adverbial", "a predicate", lambda u: _argument(u) or _adverbial(u), predicate
+    )
+    yield from _either_order("PRED<OBL", "A predicate", "an oblique", predicate, oblique)
+    yield from _either_order("XP<PRT", "A phrase", "a particle", _inner, _bears("particle"))
+
+
+def _kinds() -> Iterator[Entry]:
+    def subject_pronoun(unit: Unit) -> bool:
+        return unit.pronoun and _subject(unit)
+
+    def clause(unit: Unit) -> bool:
+        return unit.clausal and not unit.peripheral
+
+    yield from _either_order(
+        "PRON<XP",
+        "A personal pronoun",
+        "other phrases, but for a subject pronoun",
+        lambda u: u.personal,
+        lambda u: _inner(u) and not u.personal and not subject_pronoun(u),
+    )
+    yield from _either_order("PRON-SUBJ<XP", "A pronoun that is the subject", "other phrases", subject_pronoun, _inner)
+    yield from _either_order(
+        "PRON-OBJ<PRON-OBJ2",
+        "A pronoun that is the object",
+        "one that is the indirect object",
+        lambda u: u.personal and u.function == "object",
+        lambda u: u.personal and u.function == "indirect object",
+    )
+    yield from _either_order(
+        "DEM<XP",
+        "A pronoun that is not personal",
+        "a phrase that is no pronoun",
+        lambda u: u.pronoun and not u.personal and u.weight == 1,
+        lambda u: _inner(u) and not u.pronoun,
+    )
+    yield from _either_order(
+        "DEF<ADV", "A definite argument", "an adverbial", lambda u: u.definite and _argument(u), _adverbial
+    )
+    yield from _either_order(
+        "ADV<INDEF",
+        "An adverb",
+        "an object that is neither definite nor a personal pronoun",
+        _adverb,
+        lambda u: _argument(u) and not _subject(u) and not u.definite and not u.personal,
+    )
+    yield from _either_order(
+        "ARG<NEG", "An argument", "a negation", _argument, lambda u: u.negative and u.function == "modifier"
+    )
+    yield from _either_order("XP<CLAUSE", "A verb or phrase", "a clause", lambda u: u.verbal or _inner(u), clause)
+    yield from _either_order(
+        "NONFIN<FIN",
+        "A clause that is not finite",
+        "one that is",
+        lambda u: clause(u) and not u.finite,
+        lambda u: u.clausal and u.finite,
+    )
+    yield from _either_order(
+        "COMP<ADJUNCT",
+        "An argument clause",
+        "an adverbial one",
+        lambda u: clause(u) and u.function != "modifier",
+        lambda u: u.clausal and u.function == "modifier",
+    )
+    yield from _both_ways(
+        "LIGHT<HEAVY",
+        "HEAVY<LIGHT",
+        "A phrase {} one with more words.",
+        lambda p, a, b: not p.in_specifier and _inner(a) and _inner(b) and a.weight > b.weight,
+    )
+    yield from _both_ways(
+        "LAST-CONJ",
+        "FIRST-CONJ",
+        "A conjunct {} the one with the coordinator.",
+        lambda _, a, b: a.function == "conjunct" and b.function == "conjunct" and a.coordinated and not b.coordinated,
+    )
+
+
+def _extraposition() -> Iterator[Entry]:
+    def stays(tree: LocalTree) -> bool:
+        return tree.position == "host"
+
+    def hosts(one: Unit, other: Unit) -> bool:
+        return other.function == "extraposed" and one.function != "extraposed" and one.bond == other.bond
+
+    yield _local(
+        "*EXTRAPOSE", "A clause stays with its host.", lambda t: t.unit.function == "extraposed" and not stays(t)
+    )
+    yield _local("*EMBED", "No clause stays with its host.", stays)
+    yield _local(
+        "*EMBED/HEAVY", "No long clause stays with its host.", lambda t: stays(t) and min(t.unit.weight // 4, 4)
+    )
+    yield _local("*EMBED/FIN", "No finite clause stays with its host.", lambda t: stays(t) and t.unit.finite)
+    yield _local(
+        "*EMBED/BRACKET",
+        "No clause stays with its host beside an auxiliary or in a dependent clause.",
+        lambda t: stays(t) and (t.clause.has_auxiliary or not t.clause.independent),
     )
     yield _pair(
-        "LOW<HIGH",
-        "A verb follows those that it governs.",
-        lambda p: p.first.verbal and p.second.verbal and p.first.height > p.second.height,
+        "*EXTRAPOSE/SPEC",
+        "No clause leaves a specifier, or leaves for one.",
+        lambda p: p.in_specifier and (hosts(p.first, p.second) or hosts(p.second, p.first)),
     )
+    yield from _aligned("HOSTED", "A clause that stays with its host", stays)
+    yield from _both_ways(
+        "HOST<CLAUSE", "CLAUSE<HOST", "A host {} the clause extraposed from it.", lambda _, a, b: hosts(b, a)
+    )
+
+
+def _graded(difference: int) -> int:
+    return min(max(difference, 0), _MOST_GRADES)
+
+
+def _at_edge(name: str, side: str, attribute: str, verb: str) -> Entry:
+    def violated(tree: LocalTree) -> int:
+        is_there = tree.position == "specifier" and tree.side == side
+        return tree.clause.independent and _graded(getattr(tree.unit, attribute) * (-1 if is_there else 1))
+
+    return _local(name, f"A specifier on the {side} holds the phrase whose like {verb} a clause most often.", violated)
+
+
+def _habits() -> Iterator[Entry]:
+    """These mark by the lexicon's statistics, all but the first with a mark for each quarter of a log odds."""
     yield _pair(
         "HEAD-HABIT",
         "Of two heads that are not finite, the one with the earlier habit comes first.",
         lambda p: _nonfinite_head(p.first) and _nonfinite_head(p.second) and p.first.habit > p.second.habit,
     )
-    yield _before(
-        "COMP-FIRST",
-        "A complementiser precedes verbs and the phrases of the clause proper.",
-        _is("complementiser"),
-        lambda u: u.verbal or _inner(u),
-    )
-    yield _before("XP<MARKER", "A phrase precedes a marker.", _inner, _is("marker"))
-    yield _before("MARKER<AUX", "A marker precedes an auxiliary.", _is("marker"), _is("auxiliary"))
     yield _pair(
-        "V<MARKER",
-        "Beside an auxiliary, the lexical verb precedes a marker.",
-        lambda p: p.first.kind == "marker" and p.second.kind == "verb" and p.clause.has_auxiliary,
-    )
-    yield _before("MARKER<V", "A marker precedes the lexical verb.", _is("marker"), _is("verb"))
-
-
-def _functions() -> Iterator[Entry]:
-    subject, obj, obj2 = _subject, _bears("object"), _bears("indirect object")
-    oblique, predicate = _bears("oblique"), _bears("predicate")
-    yield _before("COORD-FIRST", "A coordinator precedes all else.", _bears("coordinator"), lambda u: True, True)
-    yield _before(
-        "CONJ-LAST", "A later conjunct follows the clause proper.", lambda u: not u.peripheral, _bears("conjunct"), True
-    )
-    yield _before(
-        "ASIDE-LAST",
-        "An aside that is a clause follows the clause proper.",
-        lambda u: not u.peripheral,
-        lambda u: u.function == "aside" and u.clausal,
-        True,
-    )
-    yield _before(
-        "OP-FIRST",
-        "An operator precedes the rest of the clause proper.",
-        lambda u: u.operator,
-        lambda u: not u.peripheral,
-        True,
-    )
-    yield _before("SUBJ<ADV", "The subject precedes adverbials.", subject, _adverbial)
-    yield _before("OBJ2<OBJ", "The indirect object precedes the object.", obj2, obj)
-    yield _before(
-        "OBJ<LATE",
-        "Objects precede adverbials whose habit is late.",
-        _bears("object", "indirect object"),
-        lambda u: _adverbial(u) and u.habit > 1,
-    )
-    yield _before(
-        "EARLY<OBJ",
-        "Adverbials whose habit is early precede an object that is neither definite nor a pronoun.",
-        lambda u: _adverbial(u) and u.habit < 1,
-        lambda u: obj(u) and not u.pronoun and not u.definite,
-    )
-    yield _before("ADV<OBL", "Adverbs precede obliques.", _adverb, oblique)
-    yield _before("XP<PRED", "Other phrases precede a predicate.", lambda u: _argument(u) or _adverbial(u), predicate)
-    yield _before("PRED<OBL", "A predicate precedes obliques.", predicate, oblique)
-    yield _before("XP<PRT", "Other phrases precede a particle.", _inner, _bears("particle"))
-    yield _before("PRT<XP", "A particle precedes other phrases.", _bears("particle"), _inner)
-
-
-def _ascending(name: str, what: str, test: Test, attribute: str, by: int = 0) -> Entry:
-    """Outside a specifier, no unit precedes one of its kind whose attribute is lower by more than `by`."""
-
-    def violated(pair: Pair) -> bool:
-        alike = not pair.in_specifier and test(pair.first) and test(pair.second)
-        return alike and getattr(pair.first, attribute) > getattr(pair.second, attribute) + by
-
-    return _pair(name, f"{what} comes first.", violated)
-
-
-def _kinds() -> Iterator[Entry]:
-    yield _before(
-        "PRON<XP",
-        "A personal pronoun precedes other phrases, but for a subject pronoun.",
-        lambda u: u.personal,
-        lambda u: _inner(u) and not u.personal and not (u.pronoun and _subject(u)),
-    )
-    yield _before(
-        "PRON-SUBJ<XP",
-        "A pronoun that is the subject precedes other phrases.",
-        lambda u: u.pronoun and _subject(u),
-        _inner,
-    )
-    yield _before(
-        "EARLIEST<DEF",
-        "An adverbial whose habit is very early precedes a definite object.",
-        lambda u: _adverbial(u) and u.habit < -2,
-        lambda u: u.function == "object" and u.definite and not u.pronoun,
-    )
-    yield _before(
-        "DEF<ADV", "A definite argument precedes adverbials.", lambda u: u.definite and _argument(u), _adverbial
-    )
-    yield _before(
-        "ADV<INDEF",
-        "Adverbs precede an object that is neither definite nor a personal pronoun.",
-        _adverb,
-        lambda u: _argument(u) and not _subject(u) and not u.definite and not u.personal,
-    )
-    yield _before(
-        "ARG<NEG", "Arguments precede a negation.", _argument, lambda u: u.negative and u.function == "modifier"
-    )
-    yield _before(
-        "XP<CLAUSE",
-        "Verbs and other phrases precede a clause.",
-        lambda u: u.verbal or _inner(u),
-        lambda u: u.clausal and not u.peripheral,
-    )
-    yield _before(
-        "NONFIN<FIN",
-        "A clause that is not finite precedes one that is.",
-        lambda u: u.clausal and not u.finite and not u.peripheral,
-        lambda u: u.clausal and u.finite,
-    )
-    yield _before(
-        "ARG<LATEST",
-        "Arguments precede an adverbial whose habit is very late.",
-        _argument,
-        lambda u: _adverbial(u) and u.habit > 5,
-    )
-    yield _ascending("HABIT-FAR", "Of two adverbials, one with a much earlier habit", _adverbial, "habit", by=3)
-    yield _ascending("HABIT", "Of two adverbials, the one with the earlier habit", _adverbial, "habit")
-    yield _ascending("LIGHT<HEAVY", "Of two phrases, the one with fewer words", _inner, "weight")
-    yield _pair(
-        "LAST-CONJ",
-        "The conjunct with the coordinator comes last.",
+        "EARLY<LATE",
+        "Of two phrases, the one with the earlier habit comes first.",
         lambda p: (
-            p.first.function == "conjunct"
-            and p.second.function == "conjunct"
-            and p.first.coordinated
-            and not p.second.coordinated
+            not p.in_specifier
+            and _has_habit(p.first)
+            and _has_habit(p.second)
+            and _graded(p.first.habit - p.second.habit)
         ),
     )
+    yield _at_edge("OPENER", "left", "fronting", "opens")
+    yield _at_edge("CLOSER", "right", "closing", "closes")
+    yield _local(
+        "USUAL-SIDE",
+        "Outside a specifier, a phrase stands on the side of its sister where its like mostly stand.",
+        lambda t: t.position != "specifier" and _graded(t.unit.trailing * {"left": 1, "right": -1, "alone": 0}[t.side]),
+    )
+
+
+def _not_as(name: str, function: str, what: str, test: Test) -> Entry:
+    return _local(name, f"No {what} is the {function}.", lambda t: t.unit.function == function and test(t.unit))
 
 
 def _interpretation() -> Iterator[Entry]:
-    """These decide between the readings of a string. All but the first mark every candidate of one input alike."""
-    yield _before(
+    """These decide between the readings of a string. All but the first two mark every candidate of one input alike."""
+    yield from _either_order(
         "SUBJ<OBJ",
-        "The subject precedes objects that are no personal pronouns.",
+        "The subject",
+        "an object that is no personal pronoun",
         _subject,
         lambda u: u.function in ("object", "indirect object") and not u.personal,
         True,
     )
     yield _local(
-        "*OBJ/PARTICIPANT",
-        "No first or second person is an object.",
-        lambda t: t.unit.function == "object" and t.unit.participant,
+        "AGREE",
+        "The subject agrees with the finite verb.",
+        lambda t: t.unit.function == "subject" and not t.unit.agrees,
     )
-    yield _local(
-        "*OBJ/PRON", "No personal pronoun is an object.", lambda t: t.unit.function == "object" and t.unit.personal
-    )
-    yield _local(
-        "*SUBJ/INDEF",
-        "The subject is definite or a personal pronoun.",
-        lambda t: t.unit.function == "subject" and not t.unit.definite and not t.unit.personal,
-    )
-    yield _local(
-        "*SUBJ/REFL", "No reflexive is a subject.", lambda t: t.unit.function == "subject" and t.unit.reflexive
-    )
+    for name, what, test in (
+        ("PARTICIPANT", "first or second person", lambda u: u.participant),
+        ("PRON", "personal pronoun", lambda u: u.personal),
+        ("DEM", "pronoun that is definite but not personal", lambda u: u.pronoun and u.definite and not u.personal),
+        ("OP", "operator", lambda u: u.operator),
+        ("NOUN", "phrase that is no pronoun", lambda u: not u.pronoun),
+        (
+            "INDEF",
+            "phrase that is neither definite nor a personal pronoun",
+            lambda u: not u.definite and not u.personal,
+        ),
+        ("REFL", "reflexive", lambda u: u.reflexive),
+    ):
+        yield _not_as(f"*SUBJ/{name}", "subject", what, test)
+        yield _not_as(f"*OBJ/{name}", "object", what, test)
 
 
 _FAMILIES = {
@@ -429,6 +534,8 @@ _FAMILIES = {
     "order of heads": _heads,
     "order of functions": _functions,
     "order of kinds": _kinds,
+    "extraposition": _extraposition,
+    "habits": _habits,
     INTERPRETATION: _interpretation,
 }
 CONSTRAINTS = by_name(Constraint(*entry, family) for family, entries in _FAMILIES.items() for entry in entries())
@@ -442,7 +549,7 @@ def is_built_in(constraint: Constraint) -> bool:
 def selected(own: ConstraintSource = (), without: Iterable[str] = ()) -> list[Constraint]:
     """The built-in constraints and the user's own, but for those that `without` names, singly or by family."""
     known = CONSTRAINTS | by_name(own_constraints(own))
-    unwanted = {without} if isinstance(without, str) else set(without)
+    unwanted = set(without)
     for name in sorted(unwanted - set(known) - set(_FAMILIES)):
         close = difflib.get_close_matches(name.upper(), known, 1)
         remedy = f"Did you mean {close[0]!r}?" if close else "`wordorder clauses constraints` lists them."

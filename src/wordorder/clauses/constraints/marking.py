@@ -229,8 +229,10 @@ def forest_of(clauses: Clauses, constraints: Sequence[Constraint]) -> Forest:
     for column, each in enumerate(marked):
         places = spans(offsets[:, column], each.counts)
         sites[places], marks[places] = each.sites, each.marks
-    edges, extents, observed = mark_cache(clauses).charts
-    return Forest(edges, extents, observed, offsets, sites, marks, np.stack([each.sums for each in marked], axis=1))
+    (edges, extents, observed), hosts = mark_cache(clauses).charts, clauses.by_clause(clauses.units["host"].to_numpy())
+    return Forest(
+        edges, extents, observed, hosts, offsets, sites, marks, np.stack([each.sums for each in marked], axis=1)
+    )
 
 
 def _charts(clauses: Clauses) -> tuple[np.ndarray, Longs, Longs]:

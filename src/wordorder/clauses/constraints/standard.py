@@ -9,6 +9,12 @@ from wordorder.clauses.inputs import LocalTree
 
 
 @local
+def in_host(tree: LocalTree) -> bool:
+    """A clause is extraposed only where the string shows it."""
+    return tree.unit.function == "extraposed" and tree.position != "host"
+
+
+@local
 def no_ip(tree: LocalTree) -> bool:
     """There is no IP: all arguments stand in nested VPs."""
     return tree.category == "I"
@@ -61,5 +67,6 @@ def middle_field(tree: LocalTree) -> bool:
 
 
 STANDARD_ANALYSIS = (
-    no_ip, cp_branches_right, left_bracket, periphery, nothing_else_adjoined, right_bracket, prefield, middle_field,
+    in_host, no_ip, cp_branches_right, left_bracket, periphery, nothing_else_adjoined, right_bracket, prefield,
+    middle_field,
 )  # fmt: skip

@@ -71,6 +71,7 @@ def _units(parts: Segmentation, features: Features) -> pl.DataFrame:
             "habit": np.zeros(len(heads), np.int64),
             "trailing": np.zeros(len(heads), np.int64),
             "fronting": np.zeros(len(heads), np.int64),
+            "closing": np.zeros(len(heads), np.int64),
             "finite": finite | (clausal & _some(parts, finite)[parts.clause_at[heads]]),
             "clausal": clausal,
             "nominal": role("nominal")[heads] & plain,
@@ -83,6 +84,7 @@ def _units(parts: Segmentation, features: Features) -> pl.DataFrame:
             "indefinite": features["definite"].where("no")[heads] & ~has("name") & plain,
             "negative": _is_negative(parts)[heads] & plain,
             "coordinated": features.governs("coordinator")[heads] & is_chunk,
+            "agrees": _agrees(parts, features, finite),
             "fingerprint": _fingerprints(parts, features)[heads],
         }
     )
@@ -120,7 +122,7 @@ def _functions(parts: Segmentation, is_phrase: Flags, clausal: Flags, adposition
     cases: dict[Function, Flags] = {
         "head": ~is_phrase,
         "predicate": parts.on_spine | role("predicate") | (role("open_complement") & ~clausal),
-        "extraposed": parts.extraposed[parts.heads],
+        "extraposed": parts.extraposable[parts.heads],
         "subject": role("subject"),
         "object": role("object"),
         "indirect object": role("indirect_object") & ~(adpositional & role("oblique")),
@@ -145,6 +147,19 @@ def _heights(parts: Segmentation, kind: Longs) -> Longs:
     height = np.where(parts.on_spine, in_chain, np.where(parts.trees.has_role("low_auxiliary")[heads], 2, 3))
     height = np.where(trees.has_role("finite")[heads], _FINITE + height, height)
     return np.where(kind <= KINDS.index("auxiliary"), height, 0)
+
+
+def _agrees(parts: Segmentation, features: Features, finite: Flags) -> Flags:
+    """Whether nothing in a unit's person and number tells against those of its clause's finite verb."""
+    verb = np.arange(len(parts.tops))
+    verb[parts.clause[finite]] = parts.heads[finite]
+    is_noun = parts.trees.has_role("nominal") & ~features["pronoun"].where("yes")
+    clashes = np.zeros(len(parts.heads), np.bool_)
+    for name, usual, where in (("Person", "3", is_noun), ("Number", "", features.governs("conjunct"))):
+        values = features[name].strings().to_numpy()
+        own, verbs = np.where(where, usual, values)[parts.heads], values[verb[parts.clause]]
+        clashes |= (own != verbs) & (own != "") & (verbs != "")
+    return np.asarray(~(clashes & _some(parts, finite)[parts.clause]))
 
 
 def _is_negative(parts: Segmentation) -> Flags:
@@ -240,6 +255,8 @@ def _cues(parts: Segmentation, features: Features, units: pl.DataFrame) -> dict[
     ending = forms.at(heads).strings().zip_with(units["pronoun"], ending)
     return {
         "adposition": features["adposition"].at(heads).strings(),
+        "opener": features.below("lemma", role("complementiser")).at(heads).strings(),
+        "tag": features["xpos"].at(heads).strings(),
         "predicate": features["lemma"].at(parts.tops[parts.clause]).strings(),
         "case": features["Case"].at(heads).strings(),
         "article": features.below("form", role("determiner") | role("adposition")).at(heads).strings()

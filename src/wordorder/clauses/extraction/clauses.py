@@ -13,12 +13,12 @@ import polars as pl
 from numpy.typing import ArrayLike
 
 from wordorder.clauses.extraction.attributes import describe, unit_texts
-from wordorder.clauses.extraction.segmentation import Segmentation
+from wordorder.clauses.extraction.segmentation import NONE, Segmentation
 from wordorder.clauses.inputs import CORE, UNADJOINABLE, ClauseType, Function, Unit
 from wordorder.clauses.xbar import MAX_UNITS, Shape, Sort
 from wordorder.features.nodes import Features
 from wordorder.features.values import Feature
-from wordorder.numerics.arrays import spans
+from wordorder.numerics.arrays import padded, spans
 from wordorder.numerics.kernels import Longs
 from wordorder.treebank.table import Treebank
 from wordorder.treebank.trees import Trees
@@ -32,7 +32,8 @@ class Clauses:
     """`table` has a row per clause (`sent_id`, `head`, `size` and the fields of `ClauseType`), `units` one per unit.
 
     A clause's units stand in an order that their content settles, heads first. `word` is the id of a unit's head
-    word, and so its place in the corpus. A clause's `size` also counts units that were packed to fit the chart.
+    word, and so its place in the corpus; `host` the number of the unit that it may be extraposed from, or -1.
+    A clause's `size` also counts units that were packed to fit the chart.
     """
 
     table: pl.DataFrame
@@ -110,7 +111,12 @@ class Clauses:
     @cached_property
     def sorts(self) -> Longs:
         """Each unit's `Sort`."""
-        cases = [pl.col("kind") == "verb", pl.col("kind") != "phrase", pl.col("function").is_in(UNADJOINABLE)]
+        cases = [
+            pl.col("kind") == "verb",
+            pl.col("kind") != "phrase",
+            pl.col("function").is_in(UNADJOINABLE),
+            pl.col("host") >= 0,
+        ]
         return np.select(list(map(self.where, cases)), list(Sort)[:-1], Sort.OTHER_PHRASE)
 
     @cached_property
@@ -120,18 +126,33 @@ class Clauses:
         return [tuple(sorts[start:end]) for start, end in pairwise(self.starts.tolist())]
 
     def preceding(self, place: Longs) -> Longs:
-        """For each clause and unit, the set of units with an earlier place, as bits."""
+        """For each clause and unit, the set of units with an earlier place, as bits; above them, `side_of_host`."""
         first, second = self.pairs
         earlier = (place[first] < place[second]) << self.number[first]
-        sets = np.zeros((len(self), MAX_UNITS), np.int64)
-        sets[self.clause, self.number] = np.bincount(second, earlier, len(place))
-        return sets
+        return self.by_clause(np.bincount(second, earlier, len(place)) + (self.side_of_host(place) << MAX_UNITS))
+
+    def by_clause(self, of_units: ArrayLike) -> Longs:
+        """A number for each unit, with a row for each clause."""
+        rows = np.zeros((len(self), MAX_UNITS), np.int64)
+        rows[self.clause, self.number] = of_units
+        return rows
+
+    def side_of_host(self, place: Longs) -> Longs:
+        """1 for a unit just before its host and 2 for one just after, apart from the host's other clauses; else 0."""
+        host, (unit, other) = self.units["host"].to_numpy(), self.pairs
+        of_host = place[self.starts[self.clause] + np.maximum(host, 0)]
+        between = ((place[other] - place[unit]) * (place[other] - of_host[unit]) < 0) & (host[other] != host[unit])
+        is_beside = (host >= 0) & (np.bincount(unit, between, len(place)) == 0)
+        return np.asarray(is_beside * (1 + (place > of_host)))
 
     def strings(self, place: Longs) -> list[str]:
         """Each clause's text with its units in these places, and its phrases in brackets."""
-        text = pl.when(pl.col("kind") == "phrase").then(pl.format("[{}]", "text")).otherwise("text")
-        units = self.units.select("clause", text=text, place=place).sort("clause", "place")
-        return units.group_by("clause", maintain_order=True).agg(pl.col("text").str.join(" "))["text"].to_list()
+        chunk = np.where(self.side_of_host(place), self.units["host"], self.number)
+        units = self.units.with_columns(place=place, chunk=chunk).sort("clause", "place")
+        joined, is_phrase = pl.col("text").str.join(" "), (pl.col("kind") == "phrase").all()
+        chunks = units.group_by("clause", "chunk", maintain_order=True).agg(joined, is_phrase)
+        chunks = chunks.with_columns(text=pl.when("kind").then(pl.format("[{}]", "text")).otherwise("text"))
+        return chunks.group_by("clause", maintain_order=True).agg(joined)["text"].to_list()
 
     def feature(self, name: str) -> Feature:
         """Any feature of the registry or the treebank, as each unit's head word has it."""
@@ -187,7 +208,7 @@ class Clauses:
 
 
 def clauses_of(parts: Segmentation, texts: bool = False) -> tuple[Clauses, pl.DataFrame]:
-    """All clauses, and for each unit of `parts` the `host` (a row of the clauses' units) that it stands with.
+    """All clauses, and for each unit of `parts` the `row` of the clauses' units that it stands with.
 
     A clause with more units than a chart takes has its commonest kind packed: the surplus follow a unit like them.
     With `texts`, each unit gets its words as `text`.
@@ -200,12 +221,19 @@ def clauses_of(parts: Segmentation, texts: bool = False) -> tuple[Clauses, pl.Da
     if sizes.max(initial=0) > MAX_UNITS:
         alike = units.select("clause", before=pl.int_range(pl.len()).over("clause", "kind", "function"))
         kept = alike.select(pl.col("before").rank("ordinal").over("clause") <= MAX_UNITS).to_series().to_numpy()
-    units = units.with_columns(host=np.cumsum(kept) - 1, follows=np.arange(units.height))
-    hosts = units.select("unit", "host", "follows").sort("unit")
+    units = units.with_columns(row=np.cumsum(kept) - 1, follows=np.arange(units.height))
+    rows = units.select("unit", "row", "follows").sort("unit")
     if texts:
-        units = units.with_columns(pl.col("text").str.join(" ").over("host"))
-    return Clauses(
-        table.with_columns(size=sizes),
-        units.filter(kept).drop("fingerprint", "host", "follows", "unit"),
-        parts.trees.treebank,
-    ), hosts
+        units = units.with_columns(pl.col("text").str.join(" ").over("row"))
+    units = units.filter(kept)
+    units = units.with_columns(**_bonds(units, padded(rows["row"].to_numpy(), NONE)[parts.host[units["unit"]]]))
+    units = units.drop("fingerprint", "row", "follows", "unit")
+    return Clauses(table.with_columns(size=sizes), units, parts.trees.treebank), rows
+
+
+def _bonds(units: pl.DataFrame, host_row: Longs) -> dict[str, Longs]:
+    """Each unit's `host` and `bond`."""
+    host_row = np.where(padded(host_row, NONE)[host_row] == NONE, host_row, NONE)  # packing may have made a chain
+    number = units.select(pl.int_range(pl.len()).over("clause")).to_series().to_numpy()
+    host, is_host = padded(number, NONE)[host_row], np.isin(np.arange(len(number)), host_row)
+    return {"host": host, "bond": np.where(is_host, number, host) + 1}

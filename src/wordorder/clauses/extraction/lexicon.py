@@ -22,31 +22,32 @@ _STEPS_PER_LOGIT = 4
 _IS_HEAD = (pl.col("kind") != "phrase") & ~pl.col("finite")  # the clause, not the word, places a finite verb
 _IS_ADVERBIAL = pl.col("function").is_in(["modifier", "oblique"]) & ~pl.col("clausal")
 _HAS_HABIT = _IS_ADVERBIAL | (_IS_HEAD & (pl.col("kind") != "verb"))
-_IS_FULL_OBJECT = (pl.col("function") == "object") & ~pl.col("pronoun") & ~pl.col("clausal")
+_IS_PHRASE = (pl.col("kind") == "phrase") & ~pl.col("function").is_in([*PERIPHERAL, "extraposed"])
+_CLASS = "class: "
 
 
 def learn_lexicon(clauses: Clauses) -> Lexicon:
-    """The lexicon of a training corpus."""
-    cues = _cues(clauses)
-    proper = clauses.where(~pl.col("function").is_in(PERIPHERAL))
-    unit, other = clauses.pairs
+    """The lexicon of a training corpus. That of its mirror image is the same with left and right exchanged."""
+    cues, (unit, other), size = _cues(clauses), clauses.pairs, clauses.units.height
+    is_head, is_phrase = clauses.where(_IS_HEAD), clauses.where(_IS_PHRASE & ~pl.col("operator"))
     follows = clauses.place[unit] > clauses.place[other]
     is_independent = (clauses.table["finite"] & ~clauses.table["subordinate"]).to_numpy()[clauses.clause]
-    opens = is_independent & (np.bincount(unit, follows & proper[other], len(proper)) == 0)
 
-    is_head, has_habit = clauses.where(_IS_HEAD), clauses.where(_HAS_HABIT)
-    compared = is_head | (clauses.where(_IS_ADVERBIAL | _IS_FULL_OBJECT) & ~opens)
-    alike = follows & compared[unit] & compared[other] & (is_head[unit] == is_head[other])
-    alike &= has_habit[unit] | has_habit[other]
-    habits = _fit(cues, unit[alike], other[alike], len(proper))
+    is_finite = clauses.where(pl.col("finite") & (pl.col("kind") != "phrase"))
+    side = np.bincount(unit, follows & is_finite[other], size)
+    alike = (is_head[unit] & is_head[other]) | (is_phrase[unit] & is_phrase[other] & (side[unit] == side[other]))
+    habits = _fit(cues, unit[alike & follows], other[alike & follows], size)
 
-    is_free = clauses.where(_IS_ADVERBIAL & ~pl.col("operator"))
-    rivals = np.flatnonzero(is_free & is_independent & clauses.table["has_subject"].to_numpy()[clauses.clause])
-    beside = is_free[unit] & ~opens[unit] & clauses.where(pl.col("kind") == "verb")[other]
-    beside &= ~(is_independent & clauses.where(pl.col("finite")))[other]  # such a verb may have left its place
-    fronting = _fit_odds(cues, rivals, opens[rivals], len(proper))
-    trailing = _fit_odds(cues, unit[beside], follows[beside], len(proper))
-    return Lexicon(habits, fronting, trailing, _case_marking(clauses))
+    is_inner = clauses.where(_IS_PHRASE | (pl.col("kind") != "phrase"))
+    rivals = is_independent[unit] & is_phrase[unit] & is_phrase[other]
+    edges = (np.bincount(unit, beyond & is_inner[other], size) == 0 for beyond in (follows, ~follows))
+    fronting, closing = (_fit(cues, unit[rivals & edge[unit]], other[rivals & edge[unit]], size) for edge in edges)
+
+    beside = clauses.where(_IS_PHRASE & ~pl.col("operator"))[unit] & clauses.where(pl.col("kind") == "verb")[other]
+    beside &= ~(is_independent & is_finite)[other] & ((side[unit] == side[other]) | is_finite[other])
+    beside |= clauses.units["host"].to_numpy()[unit] == clauses.number[other]
+    trailing = _fit_odds(cues, unit[beside], follows[beside], size)
+    return Lexicon(habits, fronting, trailing, _case_marking(clauses), closing)
 
 
 def _fit_odds(cues: pl.DataFrame, rows: Longs, outcome: Flags, units: int) -> dict[str, float]:
@@ -56,18 +57,31 @@ def _fit_odds(cues: pl.DataFrame, rows: Longs, outcome: Flags, units: int) -> di
 
 def _cues(clauses: Clauses) -> pl.DataFrame:
     """A row for each thing that may tell where a unit likes to stand."""
-    units = clauses.units.with_row_index("row").filter(_HAS_HABIT)
-    adposition = pl.when(pl.col("adposition") != "").then("adposition")
-    cues = {
+    units = clauses.units.with_row_index("row")
+    adposition, opener = (pl.when(pl.col(name) != "").then(name) for name in ("adposition", "opener"))
+    length = pl.col("weight").clip(1, 8).log(2).floor().cast(int)
+    of_adverbials = {
         "relation": pl.col("relation"),
         "word": pl.col("lemma"),
         "adposition": adposition,
         "government": pl.format("{} {}", adposition, "case"),
         "selected": pl.format("{} {}", "predicate", adposition),
-        "weight": pl.format("{} {}", "function", pl.col("weight").clip(1, 8).log(2).floor().cast(int)),
+        "weight": pl.format("{} {}", "function", length),
+        "pos": pl.format("{} {}", "function", "pos"),
+        "tag": pl.col("tag"),
+        "suffix": pl.format("{} {}", "pos", pl.col("lemma").str.tail(3)),
+        "marking": pl.format("{} {} {}", "function", "case", "definite"),
     }
-    found = units.select("row", **cues).unpivot(index="row").drop_nulls()
-    return found.select("row", cue=pl.format("{}: {}", "variable", "value"))
+    of_clauses = {"clause": pl.format("{} {} {}", "relation", "finite", "pos"), "opener": opener}
+    # Arguments only anchor the scale. Their class is for constraints to weigh, and would give their reading away.
+    of_others = {"class": pl.format("{} {} {}", "function", "pronoun", "definite")}
+    groups = (
+        (_HAS_HABIT, of_adverbials),
+        (pl.col("clausal"), of_clauses),
+        (_IS_PHRASE & ~pl.col("clausal") & ~_HAS_HABIT, of_others),
+    )
+    found = pl.concat(units.filter(which).select("row", **cues).unpivot(index="row") for which, cues in groups)
+    return found.drop_nulls().select("row", cue=pl.format("{}: {}", "variable", "value"))
 
 
 def _fit(cues: pl.DataFrame, winners: Longs, losers: Longs, units: int) -> dict[str, float]:
@@ -88,7 +102,8 @@ def _fit(cues: pl.DataFrame, winners: Longs, losers: Longs, units: int) -> dict[
         return -float(losses.sum()), np.bincount(codes, pull[rows], len(names)).astype(np.float64)
 
     fit = fit_weights(likelihood, np.zeros(len(names)), 0.0, _SIGMA, negative=True, iterations=30, tolerance=1e-4)
-    return {name: rounded for name, weight in zip(names, fit[-1].values, strict=True) if (rounded := round(weight, 2))}
+    weights = zip(names, np.round(fit[-1].values, 2).tolist(), strict=True)
+    return {name: weight for name, weight in weights if weight and not name.startswith(_CLASS)}
 
 
 def _case_marking(clauses: Clauses) -> dict[str, tuple[str, ...]]:
@@ -104,19 +119,20 @@ def _case_marking(clauses: Clauses) -> dict[str, tuple[str, ...]]:
 
 
 def with_habits(clauses: Clauses, lexicon: Lexicon) -> Clauses:
-    """The clauses with each unit's `habit`, `fronting` and `trailing` worked out."""
+    """The clauses with each unit's `habit`, `fronting`, `closing` and `trailing` worked out."""
     cues, columns = _cues(clauses), {}
-    for name, weights in (("habit", lexicon.habits), ("fronting", lexicon.fronting), ("trailing", lexicon.trailing)):
+    for name in ("habit", "fronting", "closing", "trailing"):
+        weights = getattr(lexicon, "habits" if name == "habit" else name)
         found = cues["cue"].replace_strict(weights, default=0.0, return_dtype=pl.Float64).to_numpy()
         scores = np.bincount(cues["row"].to_numpy(), found, clauses.units.height)
         columns[name] = np.round(_STEPS_PER_LOGIT * scores).astype(np.int64)
-        columns[name] *= clauses.where(_HAS_HABIT if name == "habit" else _IS_ADVERBIAL)
+        columns[name] *= clauses.where((pl.col("kind") == "phrase") | (name == "habit"))
     return replace(clauses, units=clauses.units.with_columns(**columns))
 
 
 def with_unseen_habits(clauses: Clauses) -> Clauses:
     """Training clauses with the habits that the other clauses give them, so that these look no surer than they are."""
-    fold = np.arange(len(clauses)) % _FOLDS
+    fold = clauses.table["sentence"].rank("dense").to_numpy() % _FOLDS
     parts = [with_habits(clauses.take(fold == at), learn_lexicon(clauses.take(fold != at))) for at in range(_FOLDS)]
     return Clauses.concat(parts).take(np.argsort(np.argsort(fold, kind="stable")))
 

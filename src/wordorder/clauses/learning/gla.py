@@ -1,27 +1,24 @@
-"""The Gradual Learning Algorithm over packed candidates, under Kuhn's three schemes (section 5.3)."""
+"""Packed candidates as the space that the GLA of `wordorder.ot` learns on. A tableau is one reading of a clause."""
 
-from typing import NamedTuple
+from collections.abc import Iterator
+from typing import NamedTuple, cast
 
 import numpy as np
-import polars as pl
+from msgspec.structs import replace
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from wordorder.clauses.candidates.search import Forest, Workspace, expected_marks, optimise, order_code, workspace_for
-from wordorder.clauses.extraction.clauses import Clauses
-from wordorder.numerics.kernels import FALSE, TRUE, Flags, Floats, Longs, lean_kernel
-from wordorder.ot.gradual import EIP, RIP, SAMPLED, STRING
-from wordorder.ot.grammar import CurvePoint
-from wordorder.ot.schedule import PlasticitySchedule
-from wordorder.ot.updates import noisy_ranking, step_size, update
-from wordorder.progress import track
+from wordorder.clauses.learning.settings import Settings
+from wordorder.errors import chosen
+from wordorder.numerics.kernels import FALSE, TRUE, ZERO, Flags, Floats, Longs, implements, lean_kernel
+from wordorder.ot.grammar import CurvePoint, Grammar
+from wordorder.ot.learning import gradual
+from wordorder.ot.learning.runs import best_run, late_errors
+from wordorder.ot.learning.schedule import PlasticitySchedule
+from wordorder.ot.updates import RULES, noisy_ranking, update
 
-SUPERVISED = -1
 INITIAL_VALUE = 100.0
-
-# The share of a step, early in learning, for a parse that no production confirmed. Without it, a place for the verb
-# that the grammar never produces could not be learned. With more, parses that dodge a high constraint mislead.
-_UNCONFIRMED = 0.1
 
 
 class TrainingData(NamedTuple):
@@ -30,170 +27,133 @@ class TrainingData(NamedTuple):
     readings: Longs  # where each clause's readings begin
     permitted: Flags  # per reading: whether the learner may take the string to have it
     orders: Longs  # per clause: the code of its observed order
-    head_places: Longs  # per clause: the bits of that code which hold its heads
-    targets: NDArray[np.float32]  # per clause: the target's marks; the bidirectional learner gets no rows
+    targets: NDArray[np.float32] = np.zeros((0, 0), np.float32)  # per reading: the marks to aim at, if they are given
 
 
-def training_data(clauses: Clauses, readings: Longs, permitted: Flags, targets: Floats | None = None) -> TrainingData:
-    """The data of some clauses."""
-    bits = np.bincount(
-        clauses.clause, clauses.where(pl.col("kind") != "phrase") * 15 << 4 * clauses.place, len(clauses)
-    )
-    marks = np.zeros((0, 0), np.float32) if targets is None else targets.astype(np.float32)
-    return TrainingData(readings, permitted, clauses.orders, bits.astype(np.int64), marks)
+class Packed(NamedTuple):
+    """The space. The last two rows of `marks` are for interpreting."""
 
-
-class GlaSettings(NamedTuple):
-    """How to learn. `parsing` is `SUPERVISED`, or one of the ways to find a target that `wordorder.ot` names."""
-
-    parsing: int
-    samples: int
-    rule: int
-    open_functions: bool
-    interpretive: Flags  # per constraint: whether errors in understanding move it
-    noise: float
-    spreading: float
-
-
-class Buffers(NamedTuple):
-    """A value, a rank or a candidate's marks for each constraint."""
-
+    forest: Forest
+    training: TrainingData
+    work: Workspace
+    marks: Floats
+    order: Longs
     noisy: Floats
-    ranking: Longs
-    redrawn: Longs
-    learner: Floats
-    target: Floats
-    parse: Floats
+    noise: float
+    is_supervised: bool = False
+    open_functions: bool = False
+    interpretive: Flags = np.zeros(0, np.bool_)  # per constraint: whether errors in understanding move it
 
 
-def buffers_for(size: int) -> Buffers:
-    """Those for so many constraints."""
-    return Buffers(np.zeros(size), np.arange(size), np.arange(size), np.zeros(size), np.zeros(size), np.zeros(size))
+def packed(forest: Forest, training: TrainingData, noise: float, samples: int = 0) -> Packed:
+    """The space with working arrays of its own."""
+    size = forest.bounds.shape[1]
+    return Packed(
+        forest, training, workspace_for(forest), np.zeros((samples + 3, size)), np.arange(size), np.zeros(size), noise
+    )
 
 
-def run(
-    forest: Forest, training: TrainingData, gla: GlaSettings, schedule: PlasticitySchedule, seed: int
-) -> tuple[CurvePoint, ...]:
-    """The learning curve, from a ranking in which all constraints are equal."""
-    values, rng = np.full(forest.bounds.shape[1], INITIAL_VALUE), np.random.default_rng(seed)
-    buffers, work = buffers_for(len(values)), workspace_for(forest)
-    curve = [CurvePoint(0, tuple(values.tolist()))]
-    for steps, plasticity in track(list(schedule.stretches()), "Learning"):
-        data = rng.integers(len(training.orders), size=steps)
-        unconfirmed = _UNCONFIRMED if curve[-1].step < schedule.steps / schedule.stages / 2 else 0.0
-        errors = _learn(forest, training, gla, data, float(plasticity), unconfirmed, values, rng, buffers, work)
-        curve.append(CurvePoint(curve[-1].step + steps, tuple(values.round(3).tolist()), plasticity, errors / steps))
-    return tuple(curve)
+def learn(start: Grammar, forest: Forest, training: TrainingData, settings: Settings, interpretive: Flags) -> Grammar:
+    """The grammar of the run with the fewest late errors."""
+    schedule = PlasticitySchedule(settings.steps, cast(float, settings.plasticity), settings.decay)
+    parsing = gradual.PARSINGS["string" if settings.scheme == "string" else settings.parsing]
+    rule = RULES[chosen(settings.rule, RULES, "update rule")]
+    method = gradual.Method(parsing, settings.samples, rule, schedule.spreading)
+
+    def run(_: int, rng: Generator) -> Iterator[CurvePoint]:
+        space = packed(forest, training, start.noise, settings.samples)._replace(
+            is_supervised=settings.scheme == "supervised",
+            open_functions=settings.open_functions,
+            interpretive=interpretive,
+        )
+        points = gradual.run(
+            _learn, space, method, np.ones(len(training.orders)), np.array(start.values), schedule, rng
+        )
+        return (replace(point, values=tuple(np.round(point.values, 3).tolist())) for point in points)
+
+    return best_run(start, run, late_errors, settings.runs, settings.seed)
 
 
 @lean_kernel
 def _learn(
-    forest: Forest,
-    training: TrainingData,
-    gla: GlaSettings,
+    space: Packed,
+    method: gradual.Method,
     data: Longs,
-    plasticity: float,
-    unconfirmed: float,
     values: Floats,
+    plasticity: float,
     rng: Generator,
-    buffers: Buffers,
-    work: Workspace,
+    buffers: gradual.Buffers,
 ) -> int:
-    """Learn from these clauses in turn. Gives the number for which the learner produced another order."""
-    errors = 0
-    for turn in range(len(data)):
-        datum = data[turn]
-        noisy_ranking(values, gla.noise, rng, buffers.noisy, buffers.ranking)
-        step = step_size(plasticity, gla.spreading, rng)
-        clause = training.readings[datum]
-        if training.readings[datum + 1] - clause > 1:
-            understood = interpret(forest, training, datum, buffers.ranking, turn, buffers, work)
-            if gla.open_functions:
-                clause = understood
-            elif understood != clause:  # an error in understanding
-                _best_parse(forest, clause, buffers.ranking, work, buffers.target)
+    """Learn from producing the clauses, and then from any errors in understanding them."""
+    errors = gradual.learn(space, method, data, values, plasticity, rng, buffers)
+    understood, meant = space.marks[-1], space.marks[-2]
+    for datum in data:
+        clause = space.training.readings[datum]
+        if space.training.readings[datum + 1] - clause > 1 and not space.open_functions:
+            gradual.draw(space, values, rng)
+            if interpret(space, datum, rng.random()) != clause:
+                _best_parse(space, clause, rng.random(), meant)
                 for k in range(len(values)):
-                    buffers.target[k] = buffers.target[k] if gla.interpretive[k] else buffers.learner[k]
-                update(gla.rule, values, buffers.ranking, buffers.target, buffers.learner, step, FALSE)
-        length = optimise(forest, clause, buffers.ranking, FALSE, work)
-        wrong = order_code(forest.edges, work.live, length, forest.spans[clause, 2]) ^ training.orders[datum]
-        in_order = wrong == 0
-        errors += not in_order
-        if in_order and gla.parsing != SUPERVISED and gla.parsing != SAMPLED:
-            continue  # a winner with the observed order is also that order's best parse
-        expected_marks(forest, clause, length, work, buffers.learner)
-        if not _find_target(forest, training, gla, datum, clause, values, rng, buffers, work):
-            if not (unconfirmed and wrong & training.head_places[datum]):
-                continue
-            _best_parse(forest, clause, buffers.ranking, work, buffers.target)
-            step *= unconfirmed
-        update(gla.rule, values, buffers.ranking, buffers.target, buffers.learner, step, FALSE)
+                    meant[k] = meant[k] if space.interpretive[k] else understood[k]
+                update(method.rule, values, space.order, meant, understood, plasticity, FALSE)
     return errors
 
 
-@lean_kernel
-def _find_target(
-    forest: Forest,
-    training: TrainingData,
-    gla: GlaSettings,
-    datum: int,
-    clause: int,
-    values: Floats,
-    rng: Generator,
-    buffers: Buffers,
-    work: Workspace,
-) -> bool:
-    """Put the target's marks in `buffers.target`, and say whether there is one."""
-    if gla.parsing == SUPERVISED or gla.parsing == STRING:
-        for k in range(len(values)):
-            buffers.target[k] = training.targets[clause if gla.parsing == STRING else datum, k]
-        return True
-    if gla.parsing == RIP:
-        _best_parse(forest, clause, buffers.ranking, work, buffers.target)
-        return True
-    nearest = np.inf
-    for _ in range(gla.samples):
-        noisy_ranking(values, gla.noise, rng, buffers.noisy, buffers.redrawn)
-        length = optimise(forest, clause, buffers.redrawn, gla.parsing == SAMPLED, work)
-        if order_code(forest.edges, work.live, length, forest.spans[clause, 2]) == training.orders[datum]:
-            expected_marks(forest, clause, length, work, buffers.parse)
-            distance = 0.0
-            for k in range(len(values)):
-                distance += abs(buffers.parse[k] - buffers.learner[k])
-            if distance < nearest:
-                nearest = distance
-                _copy(buffers.parse, buffers.target)
-            if gla.parsing == EIP or distance == 0:
-                break
-    return bool(nearest < np.inf)
+@implements(gradual.draw, Packed)
+def _draw(space: Packed, values: Floats, rng: Generator) -> None:
+    noisy_ranking(values, space.noise, rng, space.noisy, space.order)
+
+
+@implements(gradual.tableau_of, Packed)
+def _tableau_of(space: Packed, datum: int) -> tuple[int, bool]:
+    first, last = space.training.readings[datum], space.training.readings[datum + 1]
+    return gradual.ANY_TABLEAU if space.open_functions and last - first > 1 else first, not space.is_supervised
+
+
+@implements(gradual.produce, Packed)
+def _produce(space: Packed, datum: int, tableau: int, slot: int, rng: Generator) -> tuple[int, bool]:
+    forest, work = space.forest, space.work
+    length = optimise(forest, tableau, space.order, FALSE, work, rng.random())
+    is_parse = order_code(forest, tableau, work.live, length) == space.training.orders[datum]
+    expected_marks(forest, tableau, length, work, space.marks[slot])
+    for k in range(len(space.order) if space.is_supervised else 0):
+        is_parse &= space.marks[slot, k] == space.training.targets[tableau, k]
+    return slot, is_parse
+
+
+@implements(gradual.parse, Packed)
+def _parse(space: Packed, datum: int, tableau: int, slot: int, rng: Generator) -> tuple[int, int]:
+    reading = interpret(space, datum, rng.random()) if tableau == gradual.ANY_TABLEAU else tableau
+    _best_parse(space, reading, rng.random(), space.marks[slot])
+    return slot, reading
+
+
+@implements(gradual.most_marks, Packed)
+def _most_marks(space: Packed, datum: int, tableau: int, most: Floats) -> None:
+    for k in range(len(most)):
+        most[k] = space.training.targets[tableau, k]
 
 
 @lean_kernel
-def interpret(
-    forest: Forest, training: TrainingData, datum: int, ranking: Longs, turn: int, buffers: Buffers, work: Workspace
-) -> int:
-    """The permitted reading with the most harmonic parse, whose marks go to `buffers.learner`. Ties go by turns."""
-    first, winner = training.readings[datum], -1
-    count = training.readings[datum + 1] - first
+def interpret(space: Packed, datum: int, luck: float) -> int:
+    """The permitted reading with the most harmonic parse, whose marks go to the last row. `luck` breaks ties."""
+    first, winner, ranking = space.training.readings[datum], ZERO - 1, space.order
+    count, best, marks = space.training.readings[datum + 1] - first, space.marks[-1], space.marks[-2]
     for index in range(count):
-        clause = first + (index + turn) % count
-        if training.permitted[clause]:
-            _best_parse(forest, clause, ranking, work, buffers.parse)
+        clause = first + (index + int(luck * count)) % count
+        if space.training.permitted[clause]:
+            _best_parse(space, clause, 0.0, marks)
             rank = 0
-            while rank < len(ranking) - 1 and buffers.parse[ranking[rank]] == buffers.learner[ranking[rank]]:
+            while rank < len(ranking) - 1 and marks[ranking[rank]] == best[ranking[rank]]:
                 rank += 1
-            if winner < 0 or buffers.parse[ranking[rank]] < buffers.learner[ranking[rank]]:
+            if winner < 0 or marks[ranking[rank]] < best[ranking[rank]]:
                 winner = clause
-                _copy(buffers.parse, buffers.learner)
+                for k in range(len(marks)):
+                    best[k] = marks[k]
     return winner
 
 
 @lean_kernel
-def _best_parse(forest: Forest, clause: int, ranking: Longs, work: Workspace, marks: Floats) -> None:
-    expected_marks(forest, clause, optimise(forest, clause, ranking, TRUE, work), work, marks)
-
-
-@lean_kernel
-def _copy(source: Floats, destination: Floats) -> None:
-    for k in range(len(source)):
-        destination[k] = source[k]
+def _best_parse(space: Packed, clause: int, luck: float, marks: Floats) -> None:
+    length = optimise(space.forest, clause, space.order, TRUE, space.work, luck)
+    expected_marks(space.forest, clause, length, space.work, marks)

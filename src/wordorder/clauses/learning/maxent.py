@@ -1,23 +1,59 @@
 """The log-linear comparison of Kuhn's section 6: the likelihood of the data, summed exactly over packed candidates."""
 
 from functools import partial
+from typing import Any
 
 import numpy as np
+from msgspec.structs import replace
+from numpy.random import Generator
 
 from wordorder.clauses.candidates.search import Forest, Workspace, enter, expected_marks, weigh, workspace_for
 from wordorder.clauses.learning.gla import TrainingData
+from wordorder.clauses.learning.settings import Settings
+from wordorder.numerics.arrays import spans
 from wordorder.numerics.fitting import fit_weights
 from wordorder.numerics.kernels import Floats, Longs, lean_kernel
-from wordorder.ot.grammar import CurvePoint, curve_of
+from wordorder.ot.grammar import Grammar, curve_of
+from wordorder.ot.learning.runs import Curve, best_run
 from wordorder.ot.maxent import normalised
 
 _TOLERANCE = 1e-4
+_SHORT = 6  # units
+_SAMPLE = 500
 
 
-def fit(forest: Forest, training: TrainingData, sigma: float, iterations: int) -> tuple[CurvePoint, ...]:
-    """The path from weights of 0 to those that make the data most likely."""
-    likelihood, start = partial(log_likelihood, forest, training), np.zeros(forest.bounds.shape[1])
-    return curve_of(fit_weights(likelihood, start, 0.0, sigma, iterations=iterations, tolerance=_TOLERANCE))
+def learn(start: Grammar, forest: Forest, training: TrainingData, settings: Settings) -> Grammar:
+    """Hidden structure gives the likelihood local maxima. So each run starts anew on a sample of the short clauses,
+    and the one that fits all clauses best goes on with them.
+    """
+    short = np.flatnonzero(forest.spans[training.readings[:-1], 2] <= _SHORT)
+
+    def trial(run: int, rng: Generator) -> Curve:
+        weights = (run > 0) * rng.uniform(0, 2, len(start.values))
+        chosen = np.sort(rng.permutation(short if len(short) else len(training.orders))[:_SAMPLE])
+        counts = np.diff(training.readings)[chosen]
+        rows = spans(training.readings[chosen], counts)
+        targets = training.targets[rows] if len(training.targets) else training.targets
+        sample = TrainingData(
+            np.append(0, np.cumsum(counts)), training.permitted[rows], training.orders[chosen], targets
+        )
+        end = _fit(forest.take(rows), sample, weights, settings)[-1]
+        return (replace(end, log_likelihood=log_likelihood(forest, training, np.array(end.values))[0]),)
+
+    if settings.runs != 1:
+        start = best_run(start, trial, lambda curve: -(curve[-1].log_likelihood or 0), settings.runs, settings.seed)
+    curve = _fit(forest, training, np.array(start.values), settings)
+    return replace(start, values=curve[-1].values, curve=curve)
+
+
+def _fit(forest: Forest, training: TrainingData, start: Floats, settings: Settings) -> Curve:
+    curvature = np.sqrt(1 + np.square(forest.bounds, dtype=np.float64).sum(axis=0))  # rough, but it saves steps
+    search: dict[str, Any] = {
+        "iterations": settings.iterations,
+        "tolerance": _TOLERANCE,
+        "curvature": curvature / curvature.mean(),
+    }
+    return curve_of(fit_weights(partial(log_likelihood, forest, training), start, 0.0, settings.sigma, **search))
 
 
 def log_likelihood(forest: Forest, training: TrainingData, weights: Floats) -> tuple[float, Floats]:
@@ -28,9 +64,9 @@ def log_likelihood(forest: Forest, training: TrainingData, weights: Floats) -> t
     """
     total, expected = _pooled(*summed(forest, weights, parsing=False), training.readings)
     if len(training.targets):
-        observed = training.targets.sum(axis=0, dtype=np.float64)
-        return float(-observed @ weights - total), expected - observed
-    logs, marks = summed(forest, weights, parsing=True)
+        logs, marks = -training.targets @ weights, training.targets.astype(np.float64)
+    else:
+        logs, marks = summed(forest, weights, parsing=True)
     mass, observed = _pooled(np.where(training.permitted, logs, -np.inf), marks, training.readings)
     return mass - total, expected - observed
 

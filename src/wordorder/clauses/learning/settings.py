@@ -11,13 +11,15 @@ Parsing = Literal["eip", "rip", "sampled"]
 
 SCHEMES: tuple[TargetScheme, ...] = get_args(TargetScheme)
 
+_OF_THE_GLA = {"parsing", "samples", "rule", "steps", "plasticity", "decay", "noise"}
+
 
 @dataclass(frozen=True)
 class Settings:
-    """See docs/clauses.md. The fields from `parsing` to `noise` belong to the GLA, the last two to MaxEnt."""
+    """See docs/clauses.md. The fields from `parsing` to `noise` belong to the GLA, the next two to MaxEnt."""
 
     scheme: TargetScheme = "bidirectional"
-    learner: Learner = "gla"
+    learner: Learner = "maxent"
     open_functions: bool = False
     comprehension: bool = True
     seed: int = 0
@@ -30,6 +32,7 @@ class Settings:
     noise: float = 2.0
     sigma: float = 3.0
     iterations: int = 100
+    runs: int = 4
 
     def __post_init__(self) -> None:
         if self.plasticity is None:  # every error teaches a learner that knows its target, so it takes smaller steps
@@ -42,6 +45,12 @@ class Settings:
         if self.open_functions and self.scheme == "supervised":
             cause = "a target structure gives the grammatical functions away"
             raise InputError(cause, "Leave them open with the bidirectional or the string scheme.")
+
+
+def settings_for(scheme: TargetScheme, options: "Options") -> Settings:
+    """An option that only the GLA has chooses that learner, unless one is named."""
+    implied: Options = {"learner": "gla"} if _OF_THE_GLA & set(options) else {}
+    return Settings(scheme, **implied | options)
 
 
 class Options(TypedDict, total=False):
@@ -60,3 +69,4 @@ class Options(TypedDict, total=False):
     noise: float
     sigma: float
     iterations: int
+    runs: int

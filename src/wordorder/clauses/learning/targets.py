@@ -55,7 +55,7 @@ def standard_trees(clauses: Clauses) -> Iterator[Tree]:
     work, ranking = workspace_for(rules), np.arange(len(STANDARD_ANALYSIS))
     for clause in range(len(clauses)):
         unpacker = Unpacker(clauses, rules, clause, work)
-        yield unpacker.tree(unpacker.found(optimise(rules, clause, ranking, True, work)))
+        yield unpacker.tree(unpacker.found(optimise(rules, clause, ranking, True, work, 0.0)))
 
 
 def standard_marks(clauses: Clauses, forest: Forest, chosen: Longs) -> Floats:
@@ -63,7 +63,7 @@ def standard_marks(clauses: Clauses, forest: Forest, chosen: Longs) -> Floats:
     rules, work = forest_of(clauses, STANDARD_ANALYSIS), workspace_for(forest)
     ranking, marks = np.arange(len(STANDARD_ANALYSIS)), np.empty((len(chosen), forest.bounds.shape[1]))
     for clause, row in zip(chosen.tolist(), marks, strict=True):
-        expected_marks(forest, clause, optimise(rules, clause, ranking, True, work), work, row)
+        expected_marks(forest, clause, optimise(rules, clause, ranking, True, work, 0.0), work, row)
     return marks
 
 
@@ -107,6 +107,8 @@ def _without_function(leaf: re.Match[str]) -> str:
 
 def _ends(unpacker: Unpacker, edge: int) -> tuple[str, str]:
     for step, unit in unpacker.steps([edge]):
+        if isinstance(step, Slot) and step.position == "host":
+            break
         if isinstance(step, Slot):
             leaf = f"<{unpacker.leaves[unit].word}>"
             return (f"[{mother_of(step)}", f"{leaf}]") if step.side == "right" else (f"[{mother_of(step)}{leaf}", "]")

@@ -3,8 +3,8 @@
 import numpy as np
 
 from wordorder.ot.grammar import Grammar
+from wordorder.ot.learning.runs import drifting
 from wordorder.ot.maxent import likelihood
-from wordorder.ot.runs import drifting
 from wordorder.ot.tableaux import Tableaux
 
 _LARGE_WEIGHT = 5.0

@@ -32,6 +32,11 @@ def best_run(grammar: Grammar, run: Run, loss: Callable[[Curve], float], runs: i
     return replace(grammar, values=best[-1].values, curve=best, runs=tuple(ends))
 
 
+def late_errors(curve: Curve) -> float:
+    """The loss of a gradual learner's run: its errors in the last quarter."""
+    return sum(point.error_rate or 0 for point in curve[len(curve) * 3 // 4 :])
+
+
 def drifting(grammar: Grammar) -> list[str]:
     """The constraints that move far in the second half of the first stage, and hardly slower than in its first half.
 

@@ -1,0 +1,1 @@
+"""Gradual learning: the one algorithm, its schedule, and many runs of it."""
