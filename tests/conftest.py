@@ -52,8 +52,8 @@ def german_rules(shared):
 @pytest.fixture
 def compiled(tmp_path):
     """Compile some LaTeX with the packages that the manual names, and give the log."""
-    packages = ["booktabs", "graphicx", "forest", "gb4e"]
-    files = [f"{name}.sty" for name in (*packages, "environ")]
+    packages = ["booktabs", "graphicx", "pifont", "colortbl", "arydshln", "forest", "gb4e"]
+    files = [f"{name}.sty" for name in (*packages, "environ")] + ["pzdr.tfm"]
     if not shutil.which("pdflatex") or subprocess.run(["kpsewhich", *files], capture_output=True).returncode:
         pytest.skip(f"LaTeX with {', '.join(packages)} is not installed")
 

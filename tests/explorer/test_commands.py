@@ -95,4 +95,4 @@ def test_a_report_of_a_praat_grammar_holds_its_tableaux(tmp_path):
     report(tmp_path / "g.OTGrammar", output=tmp_path / "report.html")
     document = html.fromstring((tmp_path / "report.html").read_text("utf-8"))
     texts = document.xpath("//article[starts-with(@id, 'tableau-')]//text/text()")
-    assert texts == ["candidate", "<b>", "B", "☞", "=1+1", "*", "<i>", "*!"]
+    assert texts == ["candidate", "<b>", "B", "☞", "a. =1+1", "*", "b. <i>", "*!"]

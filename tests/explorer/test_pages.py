@@ -5,6 +5,7 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 import pytest
+from clauses.clause_trees import treebank
 from lxml import etree
 from lxml import html as dom
 
@@ -190,6 +191,16 @@ def test_an_ot_grammar_shows_its_curves_and_tableaux(client_of, crawl):
     assert views(crawl(client)) == {"", "curves", "tableaux", "tableau"}
     table = ot.tableau(ranking, tableaux, tableaux.inputs[1])
     assert found(client, "/tableau?number=2", "//ul[@class='notes']/li") == list(table.notes)
+    assert table.columns[-2:] == ["observed", "predicted"]
+    worst_first = (-ot.predict(ranking, tableaux).misfit).argsort()
+    assert found(client, "/tableaux", "//td/a") == [tableaux.inputs[at] for at in worst_first]
+
+
+def test_only_sentences_with_a_tableau_are_suggested(client_of, sample, tmp_path):
+    nouns = treebank(tmp_path, "Ein/DET/2/det Haus/NOUN/0/root", "Er/PRON/2/nsubj lacht/VERB/0/root")
+    client = client_of(clauses.learn(sample, scheme="none"), nouns)
+    [suggested] = found(client, "/", "//ul[@class='sentences']/li")
+    assert "lacht" in suggested
 
 
 def test_a_clause_grammar_shows_tableaux_and_trees(client_of, crawl, sample):

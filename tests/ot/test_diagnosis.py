@@ -140,3 +140,22 @@ def test_an_exploding_typology_is_refused_with_its_size():
     independent = ot.Tableaux.from_arrays([np.eye(80)[2 * at : 2 * at + 2] for at in range(40)])
     with pytest.raises(InputError, match="first 18 of 40 inputs give about 260,000 languages"):
         ot.typology(independent)
+
+
+def test_a_tableau_to_publish(compiled):
+    marks = [[[0, 0, 0, 1], [1, 0, 0, 0], [0, 1, 0, 0]]]
+    tableaux = ot.Tableaux.from_arrays(marks, [[3, 1, 0]], inputs=["x"], candidates=[["a&", "<b>", "c"]])
+    ranked = ot.tableau(ot.Grammar.from_ranking("C1", ["C2", "C3"], "C4"), tableaux, "x")
+    assert (ranked.dashed, [list(it) for it in ranked.shaded]) == ([2], [[4], [2, 3, 4], [4]])
+    assert "{|rl||c|c:c|c|c|}" in ranked.to_latex() and r"\ding{43} & a. a\&" in ranked.to_latex()
+    assert ranked.to_html().count("dashed") == 4 and "b. &lt;b&gt;" in ranked.to_html()
+    weighted = ot.tableau(ot.Grammar.from_values({"C1": 1, "C2": 2.5, "C3": 0, "C4": 0.5}, "maxent"), tableaux, "x")
+    assert weighted.to_text().splitlines()[2].split() == ["weight", "2.5", "1", "0.5", "0"]
+    assert weighted.frame["observed"].to_list() == [0.75, 0.25, 0]
+    assert "Overfull" not in compiled(ranked.to_latex() + "\n" + weighted.to_latex())
+
+
+def test_the_plot_of_the_fit():
+    tableaux = ot.Tableaux.from_arrays([[[0, 1], [1, 0]], [[0, 0], [1, 0]]], [[80, 20], [0, 0]])
+    [axes] = ot.predict(ot.Grammar.from_ranking(["C1", "C2"]), tableaux).plot().to_matplotlib().axes
+    assert axes.collections[0].get_offsets().tolist() == [[0.8, 0.5], [0.2, 0.5]]

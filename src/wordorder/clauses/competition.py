@@ -20,6 +20,7 @@ from wordorder.ot.diagnosis.tableau import Tableau
 from wordorder.ot.grammar import Grammar
 from wordorder.ot.prediction import Prediction
 from wordorder.ot.tableaux import Tableaux
+from wordorder.render.tableaux import TableauTable
 from wordorder.render.tables import Printable, Table
 from wordorder.text import counted
 
@@ -85,7 +86,7 @@ class Competition(Printable):
         unpacker = self._as_ordered(order)
         return self._candidate(unpacker, self._best(unpacker, parsing=True))
 
-    def tableau(self, most: int = _ROWS) -> Table:
+    def tableau(self, most: int = _ROWS) -> TableauTable:
         """The best analyses of the winner's order, the corpus's, the likeliest others, and the winner's neighbours."""
         winner = self.winner.order
         swaps = [(*winner[: at - 1], winner[at], winner[at - 1], *winner[at + 1 :]) for at in range(1, len(winner))]
@@ -112,9 +113,11 @@ class Competition(Printable):
     def tables(self, most: int = _ROWS) -> list[Table]:
         winner = self.winner
         attributes = [f"{name}: {_spelled(value)}" for name, value in winner.f_structure.items()]
+        lines = list(winner.tree.lines())
+        in_latex = dict.fromkeys(lines, "") | {lines[0]: winner.tree.bracketed()}
         return [
             self.tableau(most),
-            Table("The winner's c-structure", notes=list(winner.tree.lines())),
+            Table("The winner's c-structure", notes=lines, plain=in_latex),
             Table("The winner's f-structure", notes=attributes),
         ]
 

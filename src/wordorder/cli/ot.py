@@ -8,7 +8,7 @@ import typer
 
 import wordorder
 from wordorder import ot
-from wordorder.cli.options import AS_NAMED, Format, Output, Seed, TableFormat, command, panel
+from wordorder.cli.options import AS_NAMED, Format, Output, PlotFormat, Seed, TableFormat, command, panel
 from wordorder.errors import InputError
 from wordorder.output import format_for, refuse_overwriting, write_text
 from wordorder.progress import note
@@ -134,11 +134,11 @@ def predict(
     ] = None,
     seed: Seed = 0,
     output: Output = None,
-    format: Format = None,
+    format: PlotFormat = None,
     *,
     reading: FileReading,
 ) -> None:
-    """Give each input's winners and output distribution, or the parses of an overt form."""
+    """Give each input's winners and output distribution, or the parses of an overt form. A plot shows the fit."""
     from msgspec.structs import replace
 
     if input is not None and overt is None:

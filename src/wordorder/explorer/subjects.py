@@ -22,6 +22,7 @@ from wordorder.grammar.storage import is_sketch
 from wordorder.numerics.kernels import Flags
 from wordorder.ot.files.praat import is_praat
 from wordorder.ot.files.reading import is_stored
+from wordorder.ot.prediction import Prediction
 from wordorder.output import PathLike
 from wordorder.progress import note
 from wordorder.treebank.corpus import Corpus, ReadingOptions, TreebankSource
@@ -96,6 +97,13 @@ class RankingSubject(Subject):
     ranking: ot.Grammar
     tableaux: ot.Tableaux | None = None
     clauses: ClauseGrammar | None = None
+
+    @cached_property
+    def prediction(self) -> Prediction:
+        """The grammar's shares in all its tableaux."""
+        if self.tableaux is None:
+            raise InputError("this page needs tableaux", "Start again with a file of tableaux after the grammar.")
+        return ot.predict(self.ranking, self.tableaux)
 
     @property
     def demands(self) -> dict[str, str]:

@@ -14,14 +14,16 @@ from wordorder.ot import maxent
 from wordorder.ot.grammar import HIGHEST_EXPONENT, MODELS, RANKING, Grammar
 from wordorder.ot.optimisation import Evaluator, tally
 from wordorder.ot.tableaux import Tableaux, plain
-from wordorder.render.tables import Cell, Printable, Table
+from wordorder.render.figures.plots import Plot, Plotted
+from wordorder.render.figures.ranking import fit_plot
+from wordorder.render.tables import Cell, Table
 
 _MOST_RANKINGS_LISTED = 50_000
 _DRAWS_AT_A_TIME = 1000
 
 
 @dataclass(frozen=True, eq=False, repr=False)
-class Prediction(Printable):
+class Prediction(Plotted):
     """Each candidate's probability in its tableau. `trials` is the number of sampled evaluations, or 0 if exact."""
 
     grammar: Grammar
@@ -55,7 +57,7 @@ class Prediction(Printable):
     @property
     def misfit(self) -> Floats:
         """For each tableau, the share of its data that the prediction leaves uncovered."""
-        return np.add.reduceat(np.maximum(self._observed[1] - self.probabilities, 0), self.tableaux.starts[:-1])
+        return np.add.reduceat(np.maximum(self.observed[1] - self.probabilities, 0), self.tableaux.starts[:-1])
 
     @property
     def log_likelihood(self) -> float:
@@ -74,11 +76,25 @@ class Prediction(Printable):
             return method
         return [f"Fraction correct {self.accuracy:.4f}, log-likelihood {self.log_likelihood:z.4f}.", *method]
 
+    def plot(self) -> Plot:
+        """The predicted share of each output against the observed one, for the inputs that have data."""
+        self.tableaux.require_data()
+        points = []
+        for tableau in range(len(self.tableaux)):
+            counts, seen, shares = (self._by_form(it, tableau) for it in (*self.observed, self.probabilities))
+            if total := sum(counts.values()):
+                points += [(seen[form], shares[form], total) for form in shares]
+        # Large tableaux have thousands of candidates at 0 and 0.
+        return fit_plot(*zip(*dict.fromkeys((round(x, 3), round(y, 3), n) for x, y, n in points), strict=True))
+
+    def _repr_html_(self) -> str:
+        return super()._repr_html_() if len(self.tableaux.data) else self.tables()[0]._repr_html_()
+
     def tables(self) -> Sequence[Table]:
         tableaux, with_data = self.tableaux, len(self.tableaux.data) > 0
         rows: list[list[Cell]] = []
         pointed: list[int] = []
-        counts, observed = self._observed
+        counts, observed = self.observed
         for tableau, source in enumerate(tableaux.inputs):
             shares = self._by_form(self.probabilities, tableau)
             frequencies, seen = self._by_form(counts, tableau), self._by_form(observed, tableau)
@@ -91,7 +107,7 @@ class Prediction(Printable):
         return [Table(f"Outputs under {self.grammar.title}", columns, rows, self.summary(), pointed, decimals=4)]
 
     @cached_property
-    def _observed(self) -> tuple[Floats, Floats]:
+    def observed(self) -> tuple[Floats, Floats]:
         """Each row's frequency and its share in its tableau. A datum is spread over its parses as the grammar is."""
         tableaux, data = self.tableaux, self.tableaux.data
         counts = maxent.expected_counts(tableaux, np.log(np.maximum(self.probabilities[data.parses], 1e-300)))

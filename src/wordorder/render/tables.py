@@ -62,11 +62,11 @@ class Printable:
 
     def to_html(self) -> str:
         """All tables as an HTML fragment."""
-        return "\n".join(map(_as_html, self.tables()))
+        return "\n".join(table.html() for table in self.tables())
 
     def to_latex(self) -> str:
         """All tables for LaTeX's booktabs package. One that is longer than a page is set in parts."""
-        return "\n\n".join(map(_as_latex, self.tables()))
+        return "\n\n".join(table.latex() for table in self.tables())
 
     def to_json(self, **more: object) -> str:
         """All tables as JSON, each row an object, beside any further members."""
@@ -115,7 +115,7 @@ class Printable:
 
     def _repr_html_(self) -> str:
         figure = self.to_svg() if hasattr(self, "to_svg") else ""
-        return figure + "\n".join(map(_as_html, self.at_a_glance()))
+        return figure + "\n".join(table.html() for table in self.at_a_glance())
 
 
 class Framed(Printable):
@@ -144,6 +144,16 @@ class Table(Printable):
 
     def tables(self) -> Sequence[Table]:
         return [self]
+
+    def printed(self) -> Table:
+        """The rows as they are laid out, where that is more than their data."""
+        return self
+
+    def html(self) -> str:
+        return _as_html(self)
+
+    def latex(self) -> str:
+        return _as_latex(self)
 
     def noting(self, *notes: str) -> Table:
         """The table with more notes."""
@@ -206,7 +216,7 @@ def distinct(names: Sequence[str]) -> list[str]:
     return result
 
 
-def _grid(table: Table) -> tuple[list[list[str]], list[bool]]:
+def grid_of(table: Table) -> tuple[list[list[str]], list[bool]]:
     """The header and the rows as text, and whether each column holds numbers."""
     formats = [table.formats.get(name, f"z.{table.decimals}f") for name in table.columns]
     grid = [list(table.columns), *(list(map(_spelled, row, formats)) for row in table.rows)]
@@ -226,9 +236,9 @@ def _hands(table: Table, hand: str, no_hand: str) -> list[str]:
 
 
 def _as_text(table: Table) -> str:
-    lines = [markup.terminal(table.title)]
+    table, lines = table.printed(), [markup.terminal(table.title)]
     if table.rows:
-        grid, numeric = _grid(table)
+        grid, numeric = grid_of(table)
         columns = [
             _padded(list(map(markup.terminal, column)), right)
             for column, right in zip(zip(*grid, strict=True), numeric, strict=True)
@@ -248,7 +258,7 @@ def _padded(cells: list[str], right: bool) -> list[str]:
 def _as_html(table: Table) -> str:
     lines = [f"<p><b>{html.escape(table.title)}</b></p>"]
     if table.rows:
-        grid, numeric = _grid(table)
+        grid, numeric = grid_of(table)
         lines.append("<table>")
         for number, (hand, row) in enumerate(zip(_hands(table, "&#9758; ", ""), grid, strict=True)):
             tag = "td" if number else "th"
@@ -266,7 +276,7 @@ def _as_latex(table: Table) -> str:
     """No float, so that it can stand in the paper's own `table` as well as in running text."""
     lines = [rf"\noindent\textbf{{{markup.latex(table.plain.get(table.title, table.title))}}}\par\nopagebreak"]
     if table.rows:
-        grid, numeric = _grid(table)
+        grid, numeric = grid_of(table)
         grid = [[table.plain.get(cell, cell) for cell in row] for row in grid]
         header, *rows = (
             hand + " & ".join(map(_latex_cell, row, numeric)) + r" \tabularnewline"

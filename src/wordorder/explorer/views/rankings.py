@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from wordorder import ot
-from wordorder.errors import InputError
+import numpy as np
+
 from wordorder.explorer.diagrams import candidate_tree, learning_curves
 from wordorder.explorer.subjects import RankingSubject
 from wordorder.explorer.views.sentences import sentence_heading, sentence_index
@@ -15,18 +15,26 @@ _EXAMPLES = 5
 
 
 def ranking(subject: RankingSubject, visit: Visit) -> WebPage:
-    """The ranking scale, the values, and for a clause grammar some sentences to start from."""
-    grammar, lines = subject.ranking, []
-    if subject.evidence:
-        lines = subject.corpus.lines(subject.corpus.of_middling_length(_EXAMPLES))
-    spread_of_runs = grammar.tables() if len(grammar.runs) > 1 else []
+    """The ranking scale and the values; for a clause grammar what they decide, and some sentences to start from."""
+    grammar, lines, clauses = subject.ranking, [], subject.clauses
+    values, tables = grammar.by_name, list(grammar.tables()) if len(grammar.runs) > 1 or grammar.inference else []
+    if clauses:
+        tables = [clauses.coverage.table()]
+        if evidence := clauses.stored.evidence:
+            decisions, _, *rest = clauses.tables()
+            values, tables = {name: it for name, it in values.items() if name in evidence.decided}, [decisions, *rest]
+    if clauses and subject.evidence:
+        likely = np.array(subject.corpus.of_middling_length(100 * _EXAMPLES))
+        found = clauses.applied(subject.corpus.treebank.take(likely)).clauses
+        with_choice = np.unique(found.table["sentence"].to_numpy()[found.sizes > 1])
+        lines = subject.corpus.lines(likely[with_choice[:_EXAMPLES]].tolist())
     content = {
-        "figure": ranking_scale(grammar.by_name, grammar.noise, grammar.value_name, subject.demands),
+        "figure": ranking_scale(values, grammar.noise, grammar.value_name, subject.demands),
         "is_ranked": grammar.value_name != "weight",
-        "tables": [subject.clauses.coverage.table()] if subject.clauses else spread_of_runs,
+        "tables": tables,
         "lines": lines,
     }
-    return WebPage(grammar.title + " of clause structure" * bool(subject.clauses), content)
+    return WebPage(grammar.title + " of clause structure" * bool(clauses), content)
 
 
 def curves(subject: RankingSubject, visit: Visit) -> WebPage:
@@ -35,30 +43,25 @@ def curves(subject: RankingSubject, visit: Visit) -> WebPage:
 
 
 def tableaux(subject: RankingSubject, visit: Visit) -> WebPage:
-    """The inputs, or those that hold a text."""
-    all_, text = _tableaux_of(subject), visit.text("q").lower()
-    found = [number for number, name in enumerate(all_.inputs) if text in name.lower()]
+    """The inputs, or those that hold a text, the worst fit first; and the plot of all shares."""
+    prediction, text = subject.prediction, visit.text("q").lower()
+    all_, misfit = prediction.tableaux, prediction.misfit.round(6)
+    tokens = np.add.reduceat(prediction.observed[0], all_.starts[:-1])
+    found = [at for at in np.argsort(-misfit, kind="stable").tolist() if text in all_.inputs[at].lower()]
     portion = visit.portion(len(found), in_a_report=50)
     inputs = [
-        (all_.inputs[number], len(all_.rows(number)), visit.essential_link("tableau", number=number + 1))
-        for number in found[portion.rows]
+        (all_.inputs[at], len(all_.rows(at)), tokens[at], misfit[at], visit.essential_link("tableau", number=at + 1))
+        for at in found[portion.rows]
     ]
-    return WebPage("Tableaux", {"inputs": inputs, "portion": portion})
+    figure = prediction.plot() if len(all_.data) else None
+    return WebPage("Tableaux", {"inputs": inputs, "portion": portion, "figure": figure})
 
 
 def tableau(subject: RankingSubject, visit: Visit) -> WebPage:
-    """One input's tableau. It is evaluated alone, so that the number of other inputs costs nothing."""
-    all_ = _tableaux_of(subject)
+    """One input's tableau."""
+    all_ = subject.prediction.tableaux
     number = visit.number("number", range(1, len(all_) + 1)) - 1
-    rows = slice(*all_.starts[number : number + 2])
-    alone = ot.Tableaux.from_arrays(
-        [all_.marks[rows]],
-        [all_.row_frequencies()[rows]],
-        constraints=all_.constraints,
-        inputs=[all_.inputs[number]],
-        candidates=[all_.candidates[rows]],
-    )
-    table = Tableau(ot.predict(subject.ranking, alone), 0).table([])
+    table = Tableau(subject.prediction, number).table([])
     neighbours = [visit.link("tableau", number=it) if 1 <= it <= len(all_) else None for it in (number, number + 2)]
     return WebPage(table.title, {"figure": tableau_figure(table), "table": table, "neighbours": neighbours})
 
@@ -89,9 +92,3 @@ def competition(subject: RankingSubject, visit: Visit) -> WebPage:
     trees = [(candidate_tree(name, it.tree), it.marks) for name, it in candidates.items()]
     figure = tableau_figure(replace(table, title="Tableau"))
     return WebPage(title, heading | {"sentence_tabs": tabs, "figure": figure, "table": table, "trees": trees})
-
-
-def _tableaux_of(subject: RankingSubject) -> ot.Tableaux:
-    if subject.tableaux is None:
-        raise InputError("this page needs tableaux", "Start again with a file of tableaux after the grammar.")
-    return subject.tableaux

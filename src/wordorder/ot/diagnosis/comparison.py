@@ -88,10 +88,14 @@ def removal(
     notes = [f"With all, the log-likelihood is {full.log_likelihood:z.3f}."]
     if any(row[-1] is None for row in rows):
         notes.append("At df 0 there is no test: the others can stand in, as far as their bounds and prior let them.")
+    if any(row[-1] == 0 for row in rows):
+        notes.append("A p of 0 is below 1e-300.")
     if "sigma" in grammar.settings:
         notes.append(f"All fits have the prior (sigma {grammar.settings['sigma']}), so p is approximate.")
     header = ["constraint", "weight", "log_likelihood", "loss", "df", "aic_change", "bic_change", "p"]
-    return Table(f"MaxEnt without each {'group' if groups else 'constraint'}", header, rows, notes, formats={"p": ".2g"})
+    return Table(
+        f"MaxEnt without each {'group' if groups else 'constraint'}", header, rows, notes, formats={"p": ".2g"}
+    )
 
 
 @known_options_only

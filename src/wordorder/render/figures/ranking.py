@@ -1,16 +1,17 @@
-"""Figures of OT and clause grammars: the ranking scale and tableaux."""
+"""Figures of OT and clause grammars: the ranking scale, the fit, and tableaux."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
 from wordorder.render.figures.lettering import clipped, width_of
 from wordorder.render.figures.plots import ROW_INCHES, Plot, label, row_axes, row_plot_width
-from wordorder.render.figures.svg import BLUE, FAINT, MUTED, RED, WASH, Drawing, Figure
-from wordorder.render.tables import Cell, Table
+from wordorder.render.figures.svg import BLUE, FAINT, MUTED, RED, RULE, WASH, Drawing, Figure
+from wordorder.render.tableaux import TableauTable
+from wordorder.render.tables import Cell
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
@@ -34,8 +35,22 @@ def ranking_scale(values: Mapping[str, float], noise: float, value_name: str, de
     return Plot("Ranking scale", row_plot_width(list(map(label, values)), notes), 0.7 + ROW_INCHES * len(values), draw)
 
 
-def tableau_figure(table: Table) -> Figure:
+def fit_plot(observed: Sequence[float], predicted: Sequence[float], tokens: Sequence[float]) -> Plot:
+    """A dot for each output, the larger the more tokens its input has. A perfect fit lies on the diagonal."""
+    most = max(tokens, default=1)
+
+    def draw(canvas: Canvas) -> None:
+        axes = canvas.add_subplot(xlabel="observed share", ylabel="predicted share", aspect="equal")
+        axes.plot((0, 1), (0, 1), color=FAINT, linewidth=1, zorder=0)
+        sizes = [8 + 50 * math.sqrt(count / most) for count in tokens]
+        axes.scatter(observed, predicted, sizes, BLUE, alpha=0.55, linewidths=0)
+
+    return Plot("Predicted against observed shares", 3.6, 3.6, draw)
+
+
+def tableau_figure(tableau: TableauTable) -> Figure:
     """A tableau with the pointing hand, its fatal marks in red. Long constraint names stand upright."""
+    table = tableau.printed()
     grid, drawing = [[_spelled(cell) for cell in row] for row in table.rows], Drawing()
     names = [clipped(name, 220, 12) for name in table.columns]
     upright = sum(width_of(name, 12) + 16 for name in names[1:]) > 620
@@ -61,10 +76,12 @@ def tableau_figure(table: Table) -> Figure:
             drawing.text(8, y, "☞", font_size=18)
         drawing.text(36, y, row[0])
         for at, cell in enumerate(row[1:], 1):
+            if tableau.is_shaded(number, at):
+                drawing.rect(edges[at], y - _ROW / 2, edges[at + 1] - edges[at], _ROW, RULE)
             style = {"fill": RED, "font_weight": "600"} if "!" in cell else {}
             drawing.text((edges[at] + edges[at + 1]) / 2, y, cell, "middle", **style)
-    for edge in edges:
-        drawing.line(edge, 0, edge, bottom, FAINT)
+    for column, edge in enumerate(edges, -1):
+        drawing.line(edge, 0, edge, bottom, FAINT, stroke_dasharray="4 3" if column in tableau.dashed else "none")
     for y in (0.5, *(top + _ROW * number for number in range(len(grid) + 1))):
         drawing.line(0, y, edges[-1], y, FAINT)
     return drawing.figure(table.title, edges[-1] + 2, bottom + 2)
