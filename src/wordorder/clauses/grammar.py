@@ -177,36 +177,22 @@ class ClauseGrammar(Plotted):
         ranking, demands = self.ranking, self.demands
         title = f"Clause grammar, scheme {ranking.settings.get('scheme', 'unknown')}: {ranking.tables()[0].title}"
         columns = ["constraint", "weight" if ranking.model == "maxent" else "value"]
+        rows: list[list[Cell]] = [[name, value, demands[name]] for name, value in ranking.by_name.items()]
         if evidence is None:
-            return [
-                Table(
-                    title, [*columns, "demand"], [[*it, demands[it[0]]] for it in ranking.by_name.items()], decimals=1
-                )
-            ]
-        ends = dict(
-            zip(
-                ranking.constraints,
-                zip(ranking.values, *(run.values for run in ranking.runs), strict=True),
-                strict=True,
-            )
-        )
-        rows: list[list[Cell]] = [
-            [name, value, min(ends[name]), max(ends[name]), evidence.decided[name], demands[name]]
-            for name, value in ranking.by_name.items()
-            if name in evidence.decided
-        ]
-        notes = [
-            "min and max are over the runs. A constraint decides where it is the strongest for a real order that wins."
-        ]
+            return [Table(title, [*columns, "demand"], rows, decimals=1)]
+        rows, runs = [], [ranking.values, *(run.values for run in ranking.runs)]
+        for name, value in ranking.by_name.items():
+            if name in evidence.decided:
+                ends = [values[ranking.constraints.index(name)] for values in runs]
+                rows.append([name, value, min(ends), max(ends), evidence.decided[name], demands[name]])
+        note = "min and max are over the runs. A constraint decides where it is the strongest for a winning real order."
         idle = ", ".join(name for name in ranking.constraints if name not in evidence.decided) or "None"
         idle += ". They may still choose among an order's trees or a string's readings, or weigh against other orders."
+        lines = textwrap.wrap(idle, 110, break_on_hyphens=False)
         return [
             evidence.table(len(ranking.runs)),
-            Table(title, [*columns, "min", "max", "decides", "demand"], rows, notes, decimals=1),
-            Table(
-                "Idle constraints, which decide none of these clauses",
-                notes=textwrap.wrap(idle, 110, break_on_hyphens=False),
-            ),
+            Table(title, [*columns, "min", "max", "decides", "demand"], rows, [note], decimals=1),
+            Table("Idle constraints, which decide none of these clauses", notes=lines),
         ]
 
 

@@ -250,18 +250,61 @@ def _specifiers() -> Iterator[Entry]:
     yield _barred("INDEF", "indefinite phrase", lambda u: u.indefinite)
 
 
-def _either_order(
-    name: str, one: str, other: str, is_one: Test, is_other: Test, anywhere: bool = False
-) -> Iterator[Entry]:
+_CLASSES: dict[str, Test] = {
+    "any unit": lambda u: True,
+    "the clause proper": lambda u: not u.peripheral,
+    "a phrase": _inner,
+    "a verb or phrase": lambda u: u.verbal or _inner(u),
+    "the lexical verb": _is("verb"),
+    "the finite verb": _finite_verb,
+    "a verb that is not finite": lambda u: u.verbal and not u.finite,
+    "an auxiliary": _is("auxiliary"),
+    "a complementiser": _is("complementiser"),
+    "a marker": _is("marker"),
+    "a coordinator": _bears("coordinator"),
+    "a later conjunct": _bears("conjunct"),
+    "an aside that is a clause": lambda u: u.function == "aside" and u.clausal,
+    "an operator": lambda u: u.operator,
+    "the subject": _subject,
+    "the object": _bears("object"),
+    "the indirect object": _bears("indirect object"),
+    "an argument": _argument,
+    "another argument": lambda u: _argument(u) and not _subject(u),
+    "a definite argument": lambda u: u.definite and _argument(u),
+    "an indefinite object": lambda u: _argument(u) and not _subject(u) and not u.definite and not u.personal,
+    "an object that is no personal pronoun": lambda u: u.function in ("object", "indirect object") and not u.personal,
+    "an argument or adverbial": lambda u: _argument(u) or _adverbial(u),
+    "an adverbial": _adverbial,
+    "an adverb": _adverb,
+    "an oblique": _bears("oblique"),
+    "a negation": lambda u: u.negative and u.function == "modifier",
+    "a predicate": _bears("predicate"),
+    "a particle": _bears("particle"),
+    "a personal pronoun": lambda u: u.personal,
+    "a subject pronoun": lambda u: u.pronoun and _subject(u),
+    "an object pronoun": lambda u: u.personal and u.function == "object",
+    "an indirect object pronoun": lambda u: u.personal and u.function == "indirect object",
+    "a pronoun that is not personal": lambda u: u.pronoun and not u.personal and u.weight == 1,
+    "a phrase that is no pronoun": lambda u: _inner(u) and not u.pronoun,
+    "a phrase but a personal or subject pronoun": lambda u: (
+        _inner(u) and not u.personal and not (u.pronoun and _subject(u))
+    ),
+    "a clause": lambda u: u.clausal and not u.peripheral,
+    "a finite clause": lambda u: u.clausal and u.finite,
+    "a clause that is not finite": lambda u: u.clausal and not u.peripheral and not u.finite,
+    "an argument clause": lambda u: u.clausal and not u.peripheral and u.function != "modifier",
+    "an adverbial clause": lambda u: u.clausal and u.function == "modifier",
+}
+
+
+def _either_order(name: str, one: str, other: str, anywhere: bool = False) -> Iterator[Entry]:
     """ONE<OTHER and its reverse. Unless they hold `anywhere`, they leave alone a specifier and the units below it."""
     reverse = name.replace("FIRST", "LAST") if "FIRST" in name else name.replace("LAST", "FIRST")
-    reverse = "<".join(reversed(reverse.split("<")))
 
-    def precedes(late: Test, early: Test) -> Callable[[Pair], bool]:
-        return lambda p: (anywhere or not p.in_specifier) and late(p.first) and early(p.second)
+    def violated(pair: Pair, late: Unit, early: Unit) -> bool:
+        return (anywhere or not pair.in_specifier) and _CLASSES[other](late) and _CLASSES[one](early)
 
-    yield _pair(name, f"{one} precedes {other}.", precedes(is_other, is_one))
-    yield _pair(reverse, f"{one} follows {other}.", precedes(is_one, is_other))
+    return _both_ways(name, "<".join(reversed(reverse.split("<"))), f"{one.capitalize()} {{}} {other}.", violated)
 
 
 def _both_ways(
@@ -281,7 +324,7 @@ def _around_finite(name: str, clause: str, independent: bool) -> Iterator[Entry]
 
 
 def _heads() -> Iterator[Entry]:
-    marker, verb, subordinator = _is("marker"), _is("verb"), _is("complementiser")
+    marker, verb = _is("marker"), _is("verb")
     yield from _both_ways(
         "HIGH<LOW",
         "LOW<HIGH",
@@ -300,113 +343,44 @@ def _heads() -> Iterator[Entry]:
         "A marker {} the lexical verb.",
         lambda p, a, b: not p.in_specifier and verb(a) and marker(b),
     )
-    yield from _either_order(
-        "COMP-FIRST", "A complementiser", "verbs and phrases", subordinator, lambda u: u.verbal or _inner(u)
-    )
-    yield from _either_order("XP<MARKER", "A phrase", "a marker", _inner, marker)
-    yield from _either_order("MARKER<AUX", "A marker", "an auxiliary", marker, _is("auxiliary"))
-    yield from _either_order("SUBJ<V", "The subject", "the lexical verb", _subject, verb, True)
-    yield from _either_order("OBJ<V", "An object", "the lexical verb", _bears("object"), verb, True)
-    yield from _either_order("SUBJ<FIN", "The subject", "the finite verb", _subject, _finite_verb, True)
-    yield from _either_order(
-        "XP<NONFIN", "A phrase", "a verb that is not finite", _inner, lambda u: u.verbal and not u.finite, True
-    )
+    yield from _either_order("COMP-FIRST", "a complementiser", "a verb or phrase")
+    yield from _either_order("XP<MARKER", "a phrase", "a marker")
+    yield from _either_order("MARKER<AUX", "a marker", "an auxiliary")
+    yield from _either_order("SUBJ<V", "the subject", "the lexical verb", anywhere=True)
+    yield from _either_order("OBJ<V", "the object", "the lexical verb", anywhere=True)
+    yield from _either_order("SUBJ<FIN", "the subject", "the finite verb", anywhere=True)
+    yield from _either_order("XP<NONFIN", "a phrase", "a verb that is not finite", anywhere=True)
     yield from _around_finite("MAIN", "an independent", True)
     yield from _around_finite("SUB", "a dependent", False)
 
 
 def _functions() -> Iterator[Entry]:
-    obj, obj2, oblique = _bears("object"), _bears("indirect object"), _bears("oblique")
-    predicate = _bears("predicate")
-
-    def proper(unit: Unit) -> bool:
-        return not unit.peripheral
-
-    yield from _either_order("COORD-FIRST", "A coordinator", "all else", _bears("coordinator"), lambda u: True, True)
-    yield from _either_order("CONJ-LAST", "The clause proper", "a later conjunct", proper, _bears("conjunct"), True)
-    yield from _either_order(
-        "ASIDE-LAST",
-        "The clause proper",
-        "an aside that is a clause",
-        proper,
-        lambda u: u.function == "aside" and u.clausal,
-        True,
-    )
-    yield from _either_order(
-        "OP-FIRST", "An operator", "the rest of the clause proper", lambda u: u.operator, proper, True
-    )
-    yield from _either_order("SUBJ<ADV", "The subject", "an adverbial", _subject, _adverbial)
-    yield from _either_order(
-        "SUBJ<ARG", "The subject", "another argument", _subject, lambda u: _argument(u) and not _subject(u)
-    )
-    yield from _either_order("OBJ2<OBJ", "The indirect object", "the object", obj2, obj)
-    yield from _either_order("OBJ2<ADV", "The indirect object", "an adverbial", obj2, _adverbial)
-    yield from _either_order("OBJ<OBL", "The object", "an oblique", obj, oblique)
-    yield from _either_order("ADV<OBL", "An adverb", "an oblique", _adverb, oblique)
-    yield from _either_order(
-        "XP<PRED", "An argument or adverbial", "a predicate", lambda u: _argument(u) or _adverbial(u), predicate
-    )
-    yield from _either_order("PRED<OBL", "A predicate", "an oblique", predicate, oblique)
-    yield from _either_order("XP<PRT", "A phrase", "a particle", _inner, _bears("particle"))
+    yield from _either_order("COORD-FIRST", "a coordinator", "any unit", anywhere=True)
+    yield from _either_order("CONJ-LAST", "the clause proper", "a later conjunct", anywhere=True)
+    yield from _either_order("ASIDE-LAST", "the clause proper", "an aside that is a clause", anywhere=True)
+    yield from _either_order("OP-FIRST", "an operator", "the clause proper", anywhere=True)
+    yield from _either_order("SUBJ<ADV", "the subject", "an adverbial")
+    yield from _either_order("SUBJ<ARG", "the subject", "another argument")
+    yield from _either_order("OBJ2<OBJ", "the indirect object", "the object")
+    yield from _either_order("OBJ2<ADV", "the indirect object", "an adverbial")
+    yield from _either_order("OBJ<OBL", "the object", "an oblique")
+    yield from _either_order("ADV<OBL", "an adverb", "an oblique")
+    yield from _either_order("XP<PRED", "an argument or adverbial", "a predicate")
+    yield from _either_order("PRED<OBL", "a predicate", "an oblique")
+    yield from _either_order("XP<PRT", "a phrase", "a particle")
 
 
 def _kinds() -> Iterator[Entry]:
-    def subject_pronoun(unit: Unit) -> bool:
-        return unit.pronoun and _subject(unit)
-
-    def clause(unit: Unit) -> bool:
-        return unit.clausal and not unit.peripheral
-
-    yield from _either_order(
-        "PRON<XP",
-        "A personal pronoun",
-        "other phrases, but for a subject pronoun",
-        lambda u: u.personal,
-        lambda u: _inner(u) and not u.personal and not subject_pronoun(u),
-    )
-    yield from _either_order("PRON-SUBJ<XP", "A pronoun that is the subject", "other phrases", subject_pronoun, _inner)
-    yield from _either_order(
-        "PRON-OBJ<PRON-OBJ2",
-        "A pronoun that is the object",
-        "one that is the indirect object",
-        lambda u: u.personal and u.function == "object",
-        lambda u: u.personal and u.function == "indirect object",
-    )
-    yield from _either_order(
-        "DEM<XP",
-        "A pronoun that is not personal",
-        "a phrase that is no pronoun",
-        lambda u: u.pronoun and not u.personal and u.weight == 1,
-        lambda u: _inner(u) and not u.pronoun,
-    )
-    yield from _either_order(
-        "DEF<ADV", "A definite argument", "an adverbial", lambda u: u.definite and _argument(u), _adverbial
-    )
-    yield from _either_order(
-        "ADV<INDEF",
-        "An adverb",
-        "an object that is neither definite nor a personal pronoun",
-        _adverb,
-        lambda u: _argument(u) and not _subject(u) and not u.definite and not u.personal,
-    )
-    yield from _either_order(
-        "ARG<NEG", "An argument", "a negation", _argument, lambda u: u.negative and u.function == "modifier"
-    )
-    yield from _either_order("XP<CLAUSE", "A verb or phrase", "a clause", lambda u: u.verbal or _inner(u), clause)
-    yield from _either_order(
-        "NONFIN<FIN",
-        "A clause that is not finite",
-        "one that is",
-        lambda u: clause(u) and not u.finite,
-        lambda u: u.clausal and u.finite,
-    )
-    yield from _either_order(
-        "COMP<ADJUNCT",
-        "An argument clause",
-        "an adverbial one",
-        lambda u: clause(u) and u.function != "modifier",
-        lambda u: u.clausal and u.function == "modifier",
-    )
+    yield from _either_order("PRON<XP", "a personal pronoun", "a phrase but a personal or subject pronoun")
+    yield from _either_order("PRON-SUBJ<XP", "a subject pronoun", "a phrase")
+    yield from _either_order("PRON-OBJ<PRON-OBJ2", "an object pronoun", "an indirect object pronoun")
+    yield from _either_order("DEM<XP", "a pronoun that is not personal", "a phrase that is no pronoun")
+    yield from _either_order("DEF<ADV", "a definite argument", "an adverbial")
+    yield from _either_order("ADV<INDEF", "an adverb", "an indefinite object")
+    yield from _either_order("ARG<NEG", "an argument", "a negation")
+    yield from _either_order("XP<CLAUSE", "a verb or phrase", "a clause")
+    yield from _either_order("NONFIN<FIN", "a clause that is not finite", "a finite clause")
+    yield from _either_order("COMP<ADJUNCT", "an argument clause", "an adverbial clause")
     yield from _both_ways(
         "LIGHT<HEAVY",
         "HEAVY<LIGHT",
@@ -496,14 +470,7 @@ def _not_as(name: str, function: str, what: str, test: Test) -> Entry:
 
 def _interpretation() -> Iterator[Entry]:
     """These decide between the readings of a string. All but the first two mark every candidate of one input alike."""
-    yield from _either_order(
-        "SUBJ<OBJ",
-        "The subject",
-        "an object that is no personal pronoun",
-        _subject,
-        lambda u: u.function in ("object", "indirect object") and not u.personal,
-        True,
-    )
+    yield from _either_order("SUBJ<OBJ", "the subject", "an object that is no personal pronoun", anywhere=True)
     yield _local(
         "AGREE",
         "The subject agrees with the finite verb.",
