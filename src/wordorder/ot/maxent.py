@@ -104,14 +104,10 @@ def fit(
     start = np.zeros(len(tableaux.constraints)) + mu if start is None else start
     prior = mu, sigma / math.sqrt(scale)
     curvature = 1 + scale * _counts(tableaux, _even(tableaux))[1] @ tableaux.uncancelled.power(2) / 2
+    # With hidden structure, the long steps that this allows end in worse local maxima.
+    curvature = 1.0 if tableaux.data.is_hidden else curvature / curvature.max()
     path = fit_weights(
-        scaled,
-        start,
-        *prior,
-        negative=negative,
-        fixed=fixed,
-        iterations=iterations,
-        curvature=curvature / curvature.max(),
+        scaled, start, *prior, negative=negative, fixed=fixed, iterations=iterations, curvature=curvature
     )
     return Fit(tableaux, tuple(Iterate(values, value / scale) for values, value in path), sigma)
 

@@ -23,8 +23,10 @@ _SAMPLE = 500
 
 
 def learn(start: Grammar, forest: Forest, training: TrainingData, settings: Settings) -> Grammar:
-    """Hidden structure gives the likelihood local maxima. So each run starts anew on a sample of the short clauses,
-    and the one that fits all clauses best goes on with them.
+    """The weights that make the data most likely.
+
+    Hidden structure gives the likelihood local maxima. So each run starts anew on a sample of the short clauses, and
+    the one that fits all clauses best goes on with them.
     """
     short = np.flatnonzero(forest.spans[training.readings[:-1], 2] <= _SHORT)
 
