@@ -43,7 +43,7 @@ class ClauseGrammar(Plotted):
     @classmethod
     def from_file(cls, file: storage.GrammarFile, constraints: ConstraintSource = ()) -> Self:
         """The grammar in a file. To apply one that has users' constraints, give them again: the file holds no code."""
-        stored = file.decode_as(KIND, StoredGrammar)
+        stored = file.decode_as(KIND, StoredGrammar, lambda document: document | {"format_1": True})
         if stored.ranking.model not in ("ot", "maxent") or not stored.ranking.constraints:
             raise file.damaged("it needs constraints, and the model ot or maxent")
         for name in stored.ranking.constraints:
