@@ -7,6 +7,7 @@ import wordorder
 from wordorder.explorer import report
 
 MARKUP = "<script>window.ran=1</script>"
+CLAUSES, NOUN_PHRASES = "Clauses with a finite auxiliary", "noun phrases"
 
 # Texts of one figure whose boxes overlap by more than a hair, and texts that stick out of it.
 CLASHES = """() => [...document.querySelectorAll(".canvas svg")].flatMap((svg) => {
@@ -32,9 +33,9 @@ def follow(page, target):
         target.click()
 
 
-def open_clauses(page, url, tab):
+def open_tab(page, url, tab, description=CLAUSES):
     page.goto(url)
-    follow(page, page.locator("aside").get_by_role("link", name="Verb-second clauses").first)
+    follow(page, page.locator("aside").get_by_role("link", name=description).first)
     follow(page, page.get_by_role("link", name=tab, exact=True))
 
 
@@ -46,7 +47,7 @@ def downloaded(page):
 
 
 def test_from_a_rule_to_its_cell_a_sentence_and_its_trees(page, url):
-    open_clauses(page, url, "Rules")
+    open_tab(page, url, "Rules", NOUN_PHRASES)
     rule = page.locator(".rules tr:has(a)").first
     obeyed = rule.locator("td").nth(1).inner_text()
     follow(page, rule.locator("a"))
@@ -74,7 +75,7 @@ def test_a_word_that_has_climbed_gets_a_climb_tree(page, url):
 
 
 def test_the_heat_map_and_the_search_work_by_keyboard(page, url):
-    open_clauses(page, url, "Precedence table")
+    open_tab(page, url, "Precedence table")
     page.get_by_role("link", name="Both after it").focus()
     page.keyboard.press("Tab")
     start = page.locator(":focus").get_attribute("data-column")
@@ -93,7 +94,7 @@ def test_the_heat_map_and_the_search_work_by_keyboard(page, url):
 
 
 def test_sliders_redraw_the_graph_and_its_address(page, url):
-    open_clauses(page, url, "Order graph")
+    open_tab(page, url, "Order graph")
     arrows = page.locator("[data-nodes]")
     before = arrows.all_text_contents()
     page.evaluate("window.stayed = true")
@@ -153,7 +154,7 @@ def test_a_report_works_from_a_file(page, grammar, sample, tmp_path):
     page.goto((tmp_path / "report.html").as_uri())
     shown = page.locator("article:visible")
     assert shown.locator("h1").inner_text() == "Word order at a glance"
-    page.locator("aside").get_by_role("link", name="Verb-second clauses").first.click()
+    page.locator("aside").get_by_role("link", name=NOUN_PHRASES).first.click()
     assert downloaded(page).get("aria-label") == shown.locator("h1").inner_text()
     shown.locator(".rules a").first.click()
     assert shown.locator(".sentences mark.first").count() > 0

@@ -38,7 +38,8 @@ def test_clipped_text_fits(text, width):
     ("label", "name"),
     [
         ("[base:obj,pos:PRON]", "object, pronoun"),
-        ("[rel:aux:pass]", "auxiliary:pass"),
+        ("[rel:aux:pass]", "passive auxiliary"),
+        ("[rel:aux:other]", "auxiliary:other"),
         ("[base:obl,rel:obl]", "oblique, no subtype"),
         ("[dist:>0,base:amod]", "adjective, climbed"),
         ("[base:obl,with.case:no]", "oblique, without adposition"),

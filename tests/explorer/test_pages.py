@@ -116,7 +116,7 @@ def test_degenerate_sentences_have_pages(odd, view, sent_id):
     assert found(odd, f"/{view}?id={sent_id}", "//h1") == [f"Sentence {sent_id}"]
 
 
-def test_a_violation_leads_to_the_cell_that_lists_its_sentence(odd):
+def test_a_violation_leads_to_the_page_that_lists_its_sentence(odd):
     assert found(odd, "/sentences?refused=yes", "//span[@class='id']")[0] == "backwards"
     link = found(odd, "/sentence?id=backwards", "//div[@class='notice']//a/@href")[0]
     assert found(odd, link, "//section[2]//span[@class='id']") == ["backwards"]

@@ -16,6 +16,7 @@ from wordorder.api import grammar as api
 from wordorder.auditing import Audit, audit
 from wordorder.clauses import ClauseGrammar
 from wordorder.errors import InputError
+from wordorder.explorer.cases import CaseFinder
 from wordorder.explorer.evidence import Evidence
 from wordorder.explorer.occurrences import Occurrences
 from wordorder.grammar.storage import is_sketch
@@ -59,6 +60,7 @@ class FieldSubject(Subject):
     def __post_init__(self) -> None:
         self._audit: Future[Audit] | None = None
         self._lock = Lock()
+        self.cases = self.occurrences and CaseFinder(self.grammar.stored, self.corpus.features, self.occurrences)
 
     @property
     def scheme(self) -> Scheme:

@@ -6,7 +6,7 @@ from typing import Any, NamedTuple
 
 from wordorder.errors import InputError
 from wordorder.explorer.subjects import FieldSubject, RankingSubject, Subject
-from wordorder.explorer.views import audit, cells, descriptions, language, orders, query, rankings, sentences
+from wordorder.explorer.views import audit, cases, descriptions, language, orders, query, rankings, sentences
 from wordorder.explorer.visits import Visit, WebPage
 from wordorder.grammar.wording import title
 from wordorder.render.figures.fields import clauses_first, is_clause
@@ -22,7 +22,8 @@ _OF_FIELDS: dict[str, View] = _OF_TREEBANKS | {
     "table": descriptions.table,
     "graph": descriptions.graph,
     "classes": descriptions.classes,
-    "cell": cells.cell,
+    "cell": cases.cell,
+    "statement": cases.statement,
     "sentence": sentences.trees,
     "orders": orders.orders,
     "reasons": orders.reasons,

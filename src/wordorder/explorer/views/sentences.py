@@ -98,7 +98,7 @@ def _broken_rule(visit: Visit, matching: Matching, violation: dict[str, Any]) ->
     members = np.flatnonzero((matching.of_member == domain) & np.isin(ids[domains.nodes], violation["words"]))
     elements = matching.element[members].tolist()
     if violation["statement"] is not None:
-        link = visit.link("overview")
+        link = visit.link("statement", number=violation["statement"])
     elif kind == "barrier":
         link = visit.link("climbing")
     elif kind == "cardinality" or max(elements) == len(description.elements):
