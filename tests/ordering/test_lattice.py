@@ -7,6 +7,7 @@ import pytest
 
 from wordorder.learning.preferences.training import _subtract_expected
 from wordorder.ordering.scoring.tables import LAST, LEFT, NEXT, PLACE, PRECEDES, RIGHT, blank_tables
+from wordorder.ordering.search.counts import blank_counts
 from wordorder.ordering.search.lattice import BEST, IMPOSSIBLE, MASS, Scores, search
 
 
@@ -26,9 +27,7 @@ def cells(order, anchor, inner):
 
 def random_scores(size, seed):
     tables = np.random.default_rng(seed).normal(size=blank_tables(1, size).shape)
-    return Scores(
-        tables, size, seed % size, np.arange(size) != seed, np.empty((0, 4), np.int32), np.empty((0, 0), np.bool_)
-    )
+    return Scores(tables, size, seed % size, np.arange(size) != seed, blank_counts(0, size))
 
 
 @pytest.mark.parametrize("size", range(2, 7))

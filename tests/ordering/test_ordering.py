@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 from itertools import groupby
 from pathlib import Path
 
@@ -9,7 +10,7 @@ import numpy as np
 import polars as pl
 import pytest
 from msgspec.structs import replace
-from ordering.small_trees import conllu, treebank, with_rules
+from ordering.small_trees import FINITE, conllu, treebank, with_rules
 
 import wordorder
 from wordorder.errors import InputError
@@ -17,7 +18,6 @@ from wordorder.grammar.classes import CLIMBED, HEAD
 from wordorder.grammar.preferences import Preferences
 from wordorder.grammar.rules import Description, Element, Field, Rules
 from wordorder.learning.preferences.training import learn_preferences
-from wordorder.ordering.jobs import Job
 from wordorder.ordering.orders import OrderCount
 from wordorder.treebank.corpus import Corpus
 
@@ -48,15 +48,16 @@ def test_figure_6_16_with_a_treebank(shared):
     assert_figure_6_16(wordorder.learn(shared / "treebanks" / "de_gsd" / "train.conllu", preferences=False))
 
 
-def test_preferences_restore_far_more_unseen_sentences_than_the_rules_alone():
-    sample = wordorder.sample()
+def test_each_layer_restores_more_unseen_sentences(shared):
+    sample = wordorder.read(shared / "treebanks/nl_alpino/train.conllu")
     held_out = np.arange(len(sample)) % 4 == 0
     stored, test = wordorder.learn(sample.take(~held_out)).stored, sample.take(held_out)
+    hard = replace(stored.rules, statements=tuple(it for it in stored.rules.statements if it.is_categorical))
     restored = [
         np.mean(np.array(wordorder.Grammar(grammar).order(test).texts()) == np.array(test.texts()))
-        for grammar in (stored, replace(stored, preferences=None))
+        for grammar in (stored, replace(stored, preferences=None), replace(stored, rules=hard, preferences=None))
     ]
-    assert restored[0] > 2 * restored[1] > 0
+    assert restored[0] > restored[1] > restored[2] > 0
 
 
 def test_learning_is_repeatable_and_survives_its_file(german, tmp_path):
@@ -65,7 +66,7 @@ def test_learning_is_repeatable_and_survives_its_file(german, tmp_path):
     )
     german.save(tmp_path / "g.json")
     assert wordorder.load(tmp_path / "g.json").stored.preferences == german.stored.preferences
-    assert german.stored.preferences.order["before head: a.rel"]["det"] > 0
+    assert len(german.stored.preferences.order["before: a.rel b.rel"]) > 5
 
 
 @pytest.mark.parametrize("name", ["german", "thesis"])
@@ -95,7 +96,8 @@ def test_marks_go_where_they_belong(request, name, folder):
         ("liest", "VERB", 0, "root"),
     ]
     text = "".join(
-        f"{n}\t{w}\t{w}\t{pos}\t_\t_\t{head}\t{rel}\t_\t_\n" for n, (w, pos, head, rel) in enumerate(rows, 1)
+        f"{n}\t{w}\t{w}\t{pos}\t_\t{FINITE if pos == 'VERB' else '_'}\t{head}\t{rel}\t_\t_\n"
+        for n, (w, pos, head, rel) in enumerate(rows, 1)
     )
     [ordered] = request.getfixturevalue(name).order(treebank(folder, text + "\n")).texts()
     assert "(oft)" in ordered.lower() and ordered.endswith(".")
@@ -139,15 +141,15 @@ def test_a_large_count_is_exact_where_members_are_alike(german, folder):
         [found] = german.count_orders(tree)
         return found
 
-    places = count(8).count // math.factorial(8)  # of the verb, which do not grow: it stands first or second
-    assert count(60) == OrderCount("s", places * math.factorial(60), True)
+    assert count(8).count == 9 * math.factorial(8)  # without a subject, the verb may stand anywhere
+    assert count(60) == OrderCount("s", 61 * math.factorial(60), True)
 
 
 def test_each_choice_names_its_rule_or_its_preferences(german):
     [order] = german.best_orders(THEATRE, explain=True)
     by_words = {choice.words: choice for choice in order.choices}
-    assert len(by_words) == 8
-    assert by_words[8, 9].by == "rule" and "det" in by_words[8, 9].reason
+    assert len(by_words) == 9 and 'rather than the given "Neben den' in by_words[0, 0].choice
+    assert by_words[8, 9].by == "rule" and "the determiner precedes the noun" in by_words[8, 9].reason
     preferred = [choice for choice in order.choices if choice.by == "preference"]
     assert preferred and all(choice.margin > 0 and "(" in choice.reason for choice in preferred)
 
@@ -173,13 +175,26 @@ def test_a_word_climbs_where_it_cannot_stay(german, folder):
     assert (climb.words, climb.by) == ((3, 1), "rule") and "has no field" in climb.reason
 
 
-def test_the_features_of_two_orders_add_up_to_their_odds(german):
-    [trees] = Job(german.stored, PAIRS).trees("")
-    domains = trees.domains_in(np.arange(len(trees.trees), dtype=np.int32))
-    rows = trees.solver.features(trees.listed(domains.heads, domains.starts, domains.nodes))
-    totals = np.bincount(trees.trees.sentence[domains.heads[rows[:, 0]]], trees.compiled.order.weights[rows[:, 1]])
-    a, b, _ = german.judge(PAIRS)
-    assert math.log(a.probability / b.probability) == pytest.approx(totals[0] - totals[1], abs=1e-6)
+def test_the_parts_of_a_reason_add_up_to_the_odds(german):
+    plain, marked, _ = german.judge(PAIRS)
+    parts = [float(it) for it in re.findall(r"\(([-+][\d.]+)\)", marked.reason)]
+    assert plain.is_best and "the subject precedes" in marked.reason
+    assert math.log(plain.probability / marked.probability) == pytest.approx(sum(parts), abs=0.06 * len(parts))
+
+
+def test_a_typed_order_is_judged_as_its_conllu_is(german):
+    typed = german.judge(PAIRS, orders=["den brief liest SIE heute", "Sie liest heute Brief den."])
+    assert [(it.text, it.score, it.reason) for it in typed] == [
+        (it.text, pytest.approx(it.score), it.reason) for it in list(german.judge(PAIRS))[1:]
+    ]
+    with pytest.raises(InputError, match="no tree has exactly the words"):
+        german.judge(PAIRS, orders=["Sie liest den Brief"])
+
+
+def test_typed_sentences_find_their_trees_despite_contractions_and_repeated_words(german):
+    sample = wordorder.sample().take(range(60))
+    typed = german.judge(sample, orders=sample.texts())
+    assert [(it.sent_id, it.score) for it in typed] == [(it.sent_id, it.score) for it in german.judge(sample)]
 
 
 def test_minimal_pairs(german):

@@ -202,12 +202,15 @@ class Grammar(Printable):
         return OrderCounts(count_orders(self._job(treebank, keep)))
 
     @known_options_only
-    def judge(self, treebank: TreebankSource, *, keep: Collection[str] = ()) -> Judgements:
-        """Grade each sentence's own order: permitted or not, its probability, and the deciding rule."""
+    def judge(self, treebank: TreebankSource, *, keep: Collection[str] = (), orders: Sequence[str] = ()) -> Judgements:
+        """Grade each sentence's own order: permitted or not, its probability, and the deciding statements.
+
+        With `orders`, these strings are graded instead, each as an order of the tree that has its words.
+        """
         from wordorder.ordering.judging import judgements
         from wordorder.render.judgements import Judgements
 
-        return Judgements(list(judgements(self._job(treebank, keep))))
+        return Judgements(list(judgements(self._job(treebank, keep), orders)))
 
     def _job(self, treebank: TreebankSource, keep: Collection[str]) -> Job:
         from wordorder.ordering.jobs import Job

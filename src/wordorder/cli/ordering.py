@@ -84,6 +84,9 @@ def judge(
     grammar: GrammarPath,
     treebanks: Treebanks,
     output: Output = None,
+    order: Annotated[
+        list[str] | None, typer.Option(metavar="STRING", help="Judge this order of a tree's words instead. Repeatable.")
+    ] = None,
     keep: Keep = None,
     format: Annotated[Literal["text", "jsonl"], typer.Option(help="jsonl has a line per sentence.")] = "text",
     seed: Seed = 0,
@@ -101,11 +104,11 @@ def judge(
     corpus = wordorder.Corpus(*treebanks, **reading)
     with writing(output, [grammar, constraints, *corpus.inputs]) as stream:
         if not isinstance(loaded, wordorder.Grammar):
-            _refuse_for_clauses(keep=keep)
+            _refuse_for_clauses(keep=keep, order=order)
             table = _clause_table(loaded.judge(corpus, seed=seed), spelled=format == "text")
             stream.write((table.frame.write_ndjson() if format == "jsonl" else table.to_text() + "\n").encode())
             return
-        for judgement in judgements(Job(loaded.stored, corpus, ",".join(keep or ()))):
+        for judgement in judgements(Job(loaded.stored, corpus, ",".join(keep or ())), order or ()):
             stream.write(msgspec.json.encode(judgement) + b"\n" if format == "jsonl" else judgement.to_text().encode())
 
 

@@ -42,10 +42,19 @@ class Cases(NamedTuple):
     def where(self, chosen: Flags) -> Cases:
         return Cases._make(column[chosen] for column in self)
 
+    @staticmethod
+    def joined(*parts: Cases) -> Cases:
+        return Cases._make(map(np.concatenate, zip(*parts, strict=True)))
+
 
 def cases_of(claims: Claims, domains: Domains, anchors: Ints, only_violations: bool = False) -> Cases:
     """The cases of order, place and adjacency; or only those that break a categorical statement."""
     return Cases(*_cases(claims, domains.heads, domains.starts, domains.nodes, anchors, only_violations).T.copy())
+
+
+def barrier_cases(claims: Claims, landing: Ints) -> Cases:
+    """The words that a barrier is about, each with the phrase that it is to stay in."""
+    return Cases(*_barrier_cases(claims, landing).T.copy())
 
 
 def corpus_cases(claims: Claims, domains: Domains, anchor: Ints) -> Cases:
@@ -61,7 +70,7 @@ def corpus_cases(claims: Claims, domains: Domains, anchor: Ints) -> Cases:
         in_trees = cases_of(claims, unclimbed, unclimbed.places(anchor)[1])
         is_order = claims.tests["kind"] < BETWEEN
         parts = [found.where(~is_order[found.test]), in_trees.where(is_order[in_trees.test])]
-    cases = Cases._make(map(np.concatenate, zip(*parts, _barrier_cases(claims, domains.landing).T, strict=True)))
+    cases = Cases.joined(*parts, barrier_cases(claims, domains.landing))
     statement = claims.tests["statement"][cases.test]
     ends = np.minimum(cases.first, cases.second), np.maximum(cases.first, cases.second)
     firsts, numbers = combinations([statement, ends[0], ends[1] - ends[0]], len(statement))

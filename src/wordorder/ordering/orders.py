@@ -22,7 +22,7 @@ _OUR_COMMENTS = r"(?m)^# order_(?:of|rank|probability|permitted|exact|why) = .*\
 
 
 class Choice(msgspec.Struct, frozen=True):
-    """Why a word stands where it does. `words` are ids in the input.
+    """Why a word stands where it does. `words` are ids in the input, or (0, 0) for the whole sentence.
 
     `by` is what decided; `margin` is the log-odds of the choice against its alternative, where that is permitted.
     """
@@ -148,9 +148,9 @@ class OrderCount(msgspec.Struct, frozen=True):
 class Judgement(msgspec.Struct, frozen=True):
     """The verdict on the order of a sentence's words.
 
-    `reason` is the rule that it breaks or, if it is permitted but not the best, the preferences that the best order
-    wins by. Unless it is `exact`, the probability comes from a bounded search. The `score` is a log weight that is
-    finite for refused orders too, and comparable among the orders of one tree.
+    `reason` is the rule that it breaks or, if it is permitted but not the best, the statements that the best order
+    wins by, with their log-odds. Unless it is `exact`, the probability comes from a bounded search. The `score` is a
+    log weight that is finite for refused orders too, and comparable among the orders of one tree.
     """
 
     sent_id: str

@@ -26,25 +26,24 @@ class Configuration(NamedTuple):
     table: int
     a: int
     b: int
-    wording: str
 
 
 CONFIGURATIONS = {
-    "before head": Configuration(PRECEDES, DEPENDENT, HEAD, "{a} precedes the head"),
-    "before auxiliary": Configuration(PRECEDES, DEPENDENT, AUXILIARY, "{a} precedes the finite auxiliary"),
-    "before": Configuration(PRECEDES, DEPENDENT, DEPENDENT, "{a} precedes {b}"),
-    "left": Configuration(LEFT, ASIDE, ASIDE, "{a} precedes {b}, both before the anchor"),
-    "right": Configuration(RIGHT, ASIDE, ASIDE, "{a} precedes {b}, both after the anchor"),
-    "next": Configuration(NEXT, ANY, ANY, "{a} directly precedes {b}"),
-    "first": Configuration(PLACE, INNER, 0, "{a} comes first"),
-    "second": Configuration(PLACE, INNER, 1, "{a} comes second"),
-    "third": Configuration(PLACE, INNER, 2, "{a} comes third"),
-    "last": Configuration(PLACE, INNER, LAST, "{a} comes last"),
-    "anchor first": Configuration(PLACE, ANCHOR, 0, "the anchor comes first"),
-    "anchor second": Configuration(PLACE, ANCHOR, 1, "the anchor comes second"),
-    "anchor third": Configuration(PLACE, ANCHOR, 2, "the anchor comes third"),
-    "anchor last": Configuration(PLACE, ANCHOR, LAST, "the anchor comes last"),
-    "climbs": Configuration(PRECEDES, ASIDE, ANCHOR, "{a} climbs out of {b}"),
+    "before head": Configuration(PRECEDES, DEPENDENT, HEAD),
+    "before auxiliary": Configuration(PRECEDES, DEPENDENT, AUXILIARY),
+    "before": Configuration(PRECEDES, DEPENDENT, DEPENDENT),
+    "left": Configuration(LEFT, ASIDE, ASIDE),  # a precedes b, both before the anchor
+    "right": Configuration(RIGHT, ASIDE, ASIDE),  # and both after it
+    "next": Configuration(NEXT, ANY, ANY),  # a directly precedes b
+    "first": Configuration(PLACE, INNER, 0),
+    "second": Configuration(PLACE, INNER, 1),
+    "third": Configuration(PLACE, INNER, 2),
+    "last": Configuration(PLACE, INNER, LAST),
+    "anchor first": Configuration(PLACE, ANCHOR, 0),
+    "anchor second": Configuration(PLACE, ANCHOR, 1),
+    "anchor third": Configuration(PLACE, ANCHOR, 2),
+    "anchor last": Configuration(PLACE, ANCHOR, LAST),
+    "climbs": Configuration(PRECEDES, ASIDE, ANCHOR),  # a climbs out of b
 }
 
 
@@ -53,14 +52,6 @@ class Template(NamedTuple):
 
     configuration: Configuration
     slots: tuple[tuple[str, str], ...]
-
-    def worded(self, values: str) -> str:
-        """A feature in plain words, such as `[rel:nsubj] precedes [rel:obj], under [pos:VERB]`."""
-        said: dict[str, list[str]] = {subject: [] for subject in SUBJECTS}
-        for (subject, attribute), value in zip(self.slots, values.split(" "), strict=False):
-            said[subject].append(f"{attribute}:{value}")
-        a, b, head = (f"[{','.join(said[subject])}]" if said[subject] else "any member" for subject in SUBJECTS)
-        return self.configuration.wording.format(a=a, b=b) + (f", under {head}" if said["head"] else "")
 
 
 def parse_template(name: str) -> Template:

@@ -30,7 +30,7 @@ from wordorder.ordering.scoring.tables import NONE
 
 Records = NDArray[Any]
 
-KEY, WEIGHT, NUMBER = range(3)  # the columns of a hash table, side by side so that one memory access brings them all
+KEY, WEIGHT = range(2)  # the columns of a hash table, side by side so that one memory access brings both
 
 FOUND = np.dtype((np.record, [
     ("key", np.int64), ("row", np.int32), ("template", np.int32), ("a", np.int16), ("b", np.int16), ("entry", np.int32),
@@ -46,33 +46,29 @@ class HashedWeights(NamedTuple):
 
 
 class WeightTable:
-    """Stored weights, made ready for any treebank. Features are numbered in the order in which they are stored."""
+    """Stored weights, made ready for any treebank."""
 
     def __init__(self, weights: Weights) -> None:
         self.layout = Layout(weights)
-        self._values = [name for features in weights.values() for name in features]
-        self._template = np.repeat(np.arange(len(weights)), [len(features) for features in weights.values()])
+        names = [name for features in weights.values() for name in features]
+        template = np.repeat(np.arange(len(weights)), [len(features) for features in weights.values()])
         self.weights = np.array([weight for features in weights.values() for weight in features.values()], np.float64)
-        parts = pl.Series(self._values, dtype=pl.String).str.split(" ")
-        lengths, slots = parts.list.len().to_numpy(), self.layout.compiled["slots"][self._template]
+        parts = pl.Series(names, dtype=pl.String).str.split(" ")
+        lengths, slots = parts.list.len().to_numpy(), self.layout.compiled["slots"][template]
         if (lengths != slots.clip(1)).any() or not (np.abs(self.weights) <= 100).all():
             raise ValueError("a preference does not fit its template, or has a weight beyond 100")
         values, numbers = factorised(parts.explode().drop_nulls())
         self.vocabulary = known = new_vocabulary()
         code_of = np.array([known.setdefault(value, len(known)) for value in values.to_list()], np.uint64)
-        codes = np.zeros((len(self._values), MOST_SLOTS), np.uint64)
+        codes = np.zeros((len(names), MOST_SLOTS), np.uint64)
         codes[np.arange(MOST_SLOTS) < lengths[:, None]] = code_of[numbers]
-        terms = sum((term(slot, codes[:, slot]) for slot in range(MOST_SLOTS)), term(TEMPLATE_SLOT, self._template))
-        self.hashed = HashedWeights(self.layout.compiled, np.zeros((2 << len(terms).bit_length(), 3)))
+        terms = sum((term(slot, codes[:, slot]) for slot in range(MOST_SLOTS)), term(TEMPLATE_SLOT, template))
+        self.hashed = HashedWeights(self.layout.compiled, np.zeros((2 << len(terms).bit_length(), 2)))
         _enter(self.hashed.table, key_of(terms), self.weights)
 
     def items(self, features: Features, marks: Marks) -> Items:
         """The features in this table's codes."""
         return self.layout.items(features, marks, lambda value: self.vocabulary.get(value, UNKNOWN))
-
-    def worded(self, feature: int) -> str:
-        """A feature in plain words."""
-        return self.layout.templates[int(self._template[feature])].worded(self._values[feature])
 
 
 @kernel
@@ -163,4 +159,4 @@ def visit_cells(tables: Floats, templates: Records, members: Ints, feature: Any,
 def _enter(table: Floats, keys: Longs, weights: Floats) -> None:
     for number in range(len(keys)):
         row = slot_of(table[:, KEY], keys[number])
-        table[row, KEY], table[row, WEIGHT], table[row, NUMBER] = keys[number], weights[number], number
+        table[row, KEY], table[row, WEIGHT] = keys[number], weights[number]

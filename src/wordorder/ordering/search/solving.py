@@ -10,12 +10,9 @@ from wordorder.numerics.kernels import ONE, TRUE, ZERO, Flags, Floats, Ints, int
 from wordorder.ordering.scoring.items import Items, describe_members, inner_members
 from wordorder.ordering.scoring.tables import NONE, blank_tables
 from wordorder.ordering.scoring.weights import (
-    KEY,
-    NUMBER,
     HashedWeights,
     Records,
     room_for_features,
-    visit_cells,
     weigh,
 )
 from wordorder.ordering.search.lattice import (
@@ -28,7 +25,6 @@ from wordorder.ordering.search.lattice import (
     VIOLATION,
     Lattice,
     Scores,
-    cells_as_listed,
     reaching,
     search,
     widest,
@@ -58,12 +54,6 @@ class Solver(NamedTuple):
     def solve(self, batch: Batch, summing: bool = False) -> Solved:
         """The best order of each domain: a permitted one if there is any, and else one with the fewest violations."""
         return Solved(*_solve(self.weights, self.items, self.rules, batch, summing))
-
-    def features(self, batch: Batch) -> Ints:
-        """A row of domain and feature number for each stored feature that the domains have as they are listed."""
-        rows = _features(self.weights, self.items, batch, np.empty((0, 2), np.int32), _room(self.weights, batch))
-        _features(self.weights, self.items, batch, found := np.empty((rows, 2), np.int32), _room(self.weights, batch))
-        return found
 
     def lattice(self, batch: Batch, domain: int) -> tuple[Lattice, Floats]:
         """The orders of one domain that break no more rules than they must, and the tables that score them."""
@@ -102,32 +92,6 @@ def _solve(
                 earlier = arcs[earlier, SIBLING]
             nodes[start + place] = batch.nodes[start + arcs[arc, MEMBER]]
     return nodes, best, mass, exact
-
-
-@kernel
-def _features(weights: HashedWeights, items: Items, batch: Batch, rows: Ints, found: Records) -> int:
-    """Fill in as many rows as there is room for, and say how many there are."""
-    count = 0
-    for domain in range(len(batch.heads)):
-        nodes, anchor = batch.nodes[batch.starts[domain] : batch.starts[domain + 1]], batch.anchors[domain]
-        members = describe_members(items, batch.heads[domain], nodes, anchor)
-        unused, cells = (
-            blank_tables(ONE, len(nodes))[0],
-            cells_as_listed(inner_members(members), int64(anchor)),
-        )
-        for a in range(len(nodes)):
-            for index in range(weigh(weights, members, items.entries, a, unused, found, ZERO)):
-                row = found[index].row
-                times = (
-                    visit_cells(cells, weights.templates, members, found[index], 0.0)
-                    if weights.table[row, KEY]
-                    else 0.0
-                )
-                for _ in range(int(times)):
-                    if count < len(rows):
-                        rows[count, 0], rows[count, 1] = domain, weights.table[row, NUMBER]
-                    count += 1
-    return count
 
 
 @kernel
