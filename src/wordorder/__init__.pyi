@@ -7,10 +7,12 @@ from .api.grammar import sample as sample
 from .auditing import audit as audit
 from .errors import InputError as InputError
 from .evaluation.experiments import evaluate as evaluate
+from .evaluation.minimal_pairs import pairs as pairs
 from .evaluation.thesis import reproduce as reproduce
 from .explorer import explore as explore
 from .explorer import report as report
 from .inquiry.differences import compare as compare
+from .inquiry.fits import fit as fit
 from .inquiry.hypotheses import query as query
 from .inquiry.typology.surveys import survey as survey
 from .treebank.corpus import Corpus as Corpus

@@ -88,7 +88,9 @@ def test_agreement_is_the_mean_over_all_pairs_of_grammars():
 
 
 def test_the_orders_permitted_are_those_that_check_accepts():
-    sentence = treebank("Ann/PROPN/nsubj/2 eats/VERB/root/0 now/ADV/advmod/2 the/DET/det/5 bread/NOUN/obj/2")
+    sentence = treebank(
+        "Ann/PROPN/nsubj/2 eats/VERB/root/0/VerbForm=Fin now/ADV/advmod/2 the/DET/det/5 bread/NOUN/obj/2"
+    )
     grammar = wordorder.learn(wordorder.sample(), preferences=False)
     orders = np.array(list(permutations(range(5)))) + 5 * np.arange(120)[:, None]
     refused = grammar.check(sentence.take([0] * 120).reordered(orders.ravel())).refused_sentences

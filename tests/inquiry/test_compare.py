@@ -3,7 +3,7 @@ import json
 import numpy as np
 import polars as pl
 import pytest
-from small_treebanks import conllu, treebank
+from small_treebanks import conllu, treebank, varied
 
 import wordorder
 from wordorder.inquiry.differences import compare, reliable_differences
@@ -18,7 +18,7 @@ PRONOUN = "Ann/PROPN/nsubj/2 eats/VERB/root/0 it/PRON/obj/2"
 
 @pytest.fixture(scope="module")
 def corpora():
-    return treebank(*[SVO] * 40), treebank(*[SOV] * 36, *[SVO] * 4)
+    return varied(*[SVO] * 40), varied(*[SOV] * 36, *[SVO] * 4)
 
 
 def found(comparison):
@@ -29,8 +29,8 @@ def test_a_difference_comes_with_an_example_from_each_side(corpora):
     comparison = compare(*corpora)
     assert (found(comparison), comparison.tested) == ([("predicate", "obj < head", (0, 40), (36, 40))], 3)
     assert [row[1:4] for row in comparison.tables()[1].rows] == [
-        ("head < obj", "A", "Ann [eats] [bread]"),
-        ("obj < head", "B", "Ann [bread] [eats]"),
+        ("head < obj", "A", "Ann [eats] [bread] ."),
+        ("obj < head", "B", "Ann [bread] [eats] ."),
     ]
 
 

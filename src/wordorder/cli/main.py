@@ -10,12 +10,12 @@ from typing import Annotated
 
 import typer
 
-from wordorder.cli import clauses, evidence, grammars, learning, ordering, ot, treebanks
+from wordorder.cli import clauses, evidence, grammars, learning, ordering, ot, sketches, treebanks
 from wordorder.errors import InputError
 from wordorder.progress import logger
 
 _PANELS = {
-    "Grammars": (learning, grammars),
+    "Grammars": (learning, grammars, sketches),
     "Ordering": (ordering,),
     "Evidence": (evidence,),
     "Optimality Theory": (ot, clauses),

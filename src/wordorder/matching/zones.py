@@ -48,8 +48,9 @@ def has_zones(features: Features) -> Flags:
 
 def _is_introducer(matching: Matching) -> Flags:
     features = matching.applied.features
-    introduces = (features.role("complementiser") | features.is_wh)[matching.domains.nodes]
-    return np.logical_and(introduces, matching.places != AS_HEAD)
+    introduces: Flags = (features.role("complementiser") | features.is_wh)[matching.domains.nodes]
+    introduces[matching.places == AS_HEAD] = False
+    return introduces
 
 
 def is_verb_late(matching: Matching) -> Flags:

@@ -23,7 +23,7 @@ Cell = str | int | float | None
 Record = TypeVar("Record")
 ROWS_AT_A_GLANCE = 200
 
-_FORMATS = ("text", "json", "csv", "html", "latex", "dot", "svg", "pdf", "png")
+_FORMATS = ("text", "json", "csv", "html", "latex", "dot", "svg", "pdf", "png", "sketch")
 _LATEX_ROWS, _LATEX_LETTERS = 40, 84  # what a page holds
 
 
