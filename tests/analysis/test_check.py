@@ -1,8 +1,9 @@
 import json
 import random
+import re
 
 import pytest
-from small_treebanks import conllu, treebank
+from small_treebanks import conllu, treebank, varied
 
 import wordorder
 from wordorder.matching.matching import Matching
@@ -13,12 +14,12 @@ NOUN_PHRASE = "the/DET/det/3 old/ADJ/amod/3 cat/NOUN/root/0"
 
 @pytest.fixture(scope="module")
 def nouns():
-    return wordorder.learn(treebank(*[NOUN_PHRASE] * 40), preferences=False)
+    return wordorder.learn(varied(*[NOUN_PHRASE] * 40), preferences=False)
 
 
 def test_a_violation_names_its_words_rule_and_counts(nouns):
     found = nouns.check(treebank(NOUN_PHRASE, "old/ADJ/amod/4 ,/PUNCT/punct/1 the/DET/det/4 cat/NOUN/root/0"))
-    [row] = found.frame.to_dicts()
+    [row] = found.frame.filter(kind="order").to_dicts()
     assert (row["sentence"], row["head"], row["kind"], row["words"], row["forms"]) == (
         1,
         4,
@@ -31,20 +32,24 @@ def test_a_violation_names_its_words_rule_and_counts(nouns):
 
 
 def test_a_word_on_the_wrong_side(nouns):
-    [row] = nouns.check(treebank("cat/NOUN/root/0 the/DET/det/1")).frame.to_dicts()
-    assert (row["kind"], row["words"], row["rule"]) == ("side", [2], "[base:det] stands before the head")
+    found = nouns.check(treebank("cat/NOUN/root/0 the/DET/det/1")).frame
+    assert found.filter(found["kind"] != "place").select("kind", "words", "rule").rows() == [
+        ("order", [1, 2], "in noun phrases, the determiner precedes the noun"),
+        ("side", [2], "[base:det] stands before the head"),
+    ]
 
 
 def test_two_phrases_before_a_verb_that_stands_second(sample_rules):
     found = sample_rules.check(treebank(f"heute/ADV/advmod/3 Anna/PROPN/nsubj/3 singt/{FINITE}"))
-    assert "cardinality" in found.frame["kind"]
+    assert found.frame.filter(kind="place")["words"].to_list() == [[1, 2, 3]]
     assert not sample_rules.check(treebank(f"heute/ADV/advmod/2 singt/{FINITE} Anna/PROPN/nsubj/2"))
 
 
 def test_an_article_is_not_torn_from_its_noun(sample_rules):
     found = sample_rules.check(treebank(f"die/DET/det/4 sieht/{FINITE} Anna/PROPN/nsubj/2 Katze/NOUN/obj/2"))
     [row] = found.frame.filter(kind="barrier").to_dicts()
-    assert (row["head"], row["words"], row["rule"]) == (2, [1, 4], "det does not climb out of obj")
+    assert (row["head"], row["words"]) == (2, [1, 4])
+    assert re.fullmatch("the determiner.* stays in the phrase", row["rule"])
 
 
 def accepted_by_the_stored_rules(descriptions, elements_under, anchor):
@@ -62,7 +67,7 @@ def accepted_by_the_stored_rules(descriptions, elements_under, anchor):
                 fine &= rule.side != side or not any(
                     a == rule.second and rule.first in own[i + 1 :] for i, a in enumerate(own)
                 )
-        for limit in description.limits:
+        for limit in description.cardinalities:
             held = sum(element in limit.elements for element in sides[limit.side])
             fine &= limit.least <= held and (limit.most is None or held <= limit.most)
         if fine:
@@ -73,7 +78,7 @@ def accepted_by_the_stored_rules(descriptions, elements_under, anchor):
 @pytest.mark.parametrize("preset", ["default", "man-e4", "full-d2"])
 def test_check_enforces_the_stored_rules_and_nothing_else(preset):
     sample = wordorder.sample()
-    grammar = wordorder.learn(sample, preset, preferences=False)
+    grammar = wordorder.learn(sample, preset, preferences=False, statements=0)  # those have a test of their own
     rng = random.Random(0)
     short = [index for index, sentence in enumerate(sample) if len(sentence) <= 8][:12]
     copies = [
@@ -106,7 +111,7 @@ def test_the_command_has_a_line_per_violated_domain(nouns, run, tmp_path):
     text = conllu(NOUN_PHRASE, "cat/NOUN/root/0 old/ADJ/amod/1 the/DET/det/1")
     [line] = run("check", tmp_path / "g.json", "-", "--format", "jsonl", input=text, status=1).stdout.splitlines()
     found = json.loads(line)
-    assert (found["sent_id"], found["head"], len(found["violations"])) == ("s2", 1, 2)
+    assert (found["sent_id"], found["head"], sum(it["kind"] == "side" for it in found["violations"])) == ("s2", 1, 2)
     assert "stands before the head (40 of 40)" in run("check", tmp_path / "g.json", "-", input=text, status=1).stdout
     assert run("check", tmp_path / "g.json", "-", input=conllu(NOUN_PHRASE)).stdout == ""
 

@@ -111,7 +111,7 @@ def test_rules_only_keeps_to_field_rules(treebank):
 
 
 def test_a_pinned_rule_holds_against_the_corpus(regular, saved):
-    pins = saved('[[order]]\nfirst = "amod"\nsecond = "det"\n', "pins.toml")
+    pins = saved("the adjective precedes the determiner", "rules.txt")
     assert len(audit(saved(regular), pins=pins, rules_only=True).at_least(10)) == regular.count("sent_id")
 
 

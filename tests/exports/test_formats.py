@@ -9,6 +9,7 @@ import pytest
 
 import wordorder
 from wordorder import InputError, markup
+from wordorder.grammar.statements import Exemption, flattened
 from wordorder.render.exports.formats import Format, TableName
 
 TABLES = get_args(TableName)
@@ -24,7 +25,7 @@ def test_xml_holds_each_range_limit_and_count(grammars, preset):
     for node, description in zip(nodes, grammars[preset].descriptions, strict=True):
         assert [it.get("card") for it in node.iter("field")] == [it.cardinality for it in description.fields]
         assert [it.get("label") for it in node.iter("element")] == [it.label for it in description.elements]
-        assert [int(it.get("least")) for it in node.iter("limit")] == [it.least for it in description.limits]
+        assert [int(it.get("least")) for it in node.iter("limit")] == [it.least for it in description.cardinalities]
         for (index, element), side in product(list(enumerate(description.elements))[1:], ("before", "after")):
             held = [int(it.get("index")) for it in node.findall(f"field/holds[@element='{index}'][@side='{side}']/..")]
             assert ((held[0], held[-1]) if held else None) == element.fields(side)
@@ -77,7 +78,9 @@ def test_csv_tables_agree_with_the_grammar(grammars):
         row for row in rows(grammar, "precedence") if (row["first"], row["second"]) == ("[base:det]", "[head:yes]")
     ]
     assert sum(int(row["count"]) for row in articles) > 100 > sum(int(row["reversed"]) for row in articles)
-    assert {row["kind"] for row in rows(grammar, "rules")} == {"side", "order", "cardinality"}
+    assert {row["kind"] for row in rows(grammar, "rules")} == {"side", "order"}
+    lines = [it for it in flattened(grammar.rules.statements) if not isinstance(it.claim, Exemption)]
+    assert [int(row["obeyed"]) for row in rows(grammar, "statements")] == [it.obeyed for it in lines]
     permitted = {
         (row["relation"], row["phrase"])
         for row in rows(grammar, "climbing")
@@ -95,7 +98,7 @@ def test_no_csv_cell_is_a_formula(hostile):
 def test_latex_compiles_with_hostile_words(hostile, grammars, tool, tmp_path):
     tables = [grammar.export("latex", table=table) for grammar in (hostile[2], grammars["default"]) for table in TABLES]
     assert r"\textbackslash{}input\{x\}\%" in tables[0]
-    body = "\n".join(tables)
+    body = "\n".join(tables + [grammar.export("sketch-latex") for grammar in (hostile[2], grammars["default"])])
     (tmp_path / "paper.tex").write_text(
         rf"\documentclass{{article}}\usepackage{{longtable}}\begin{{document}}{body}\end{{document}}", "utf-8"
     )
@@ -104,7 +107,8 @@ def test_latex_compiles_with_hostile_words(hostile, grammars, tool, tmp_path):
 
 @pytest.mark.parametrize("format", get_args(Format))
 def test_a_grammar_of_one_sentence_is_exported(sample, format):
-    assert "head:yes" in wordorder.learn(sample.take([0]), preferences=False).export(format) or format == "tdg"
+    text = wordorder.learn(sample.take([0]), preferences=False).export(format)
+    assert "head:yes" in text or "defword" in text or "Word order in 1 sentence" in text
 
 
 @pytest.mark.parametrize(

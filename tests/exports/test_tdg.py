@@ -8,9 +8,12 @@ from xml.etree import ElementTree
 import numpy as np
 import polars as pl
 import pytest
+from msgspec import structs
 
 import wordorder
 from wordorder import markup
+from wordorder.features.patterns import pattern_of
+from wordorder.grammar.statements import ANCHOR, Counted, Place, Statement
 
 TOKEN = re.compile(r"%.*|'(?:[^'\\\n]|\\['\\])*'[*?]?|\w+[*?]?|\S")
 
@@ -89,14 +92,22 @@ def test_the_thesis_model_accepts_exactly_what_check_accepts(grammars, sample):
 
 def test_the_default_model_accepts_what_check_accepts_and_little_else(grammars, sample):
     assert all(by_tdg for _, by_check, by_tdg in verdicts(grammars["default"], sample) if by_check)
-    refused = [by_tdg for _, by_check, by_tdg in verdicts(grammars["default"], shuffled(sample)) if not by_check]
+    fine_print = wordorder.learn(sample, preferences=False, statements=0)  # TDG cannot express the statements
+    refused = [by_tdg for _, by_check, by_tdg in verdicts(fine_print, shuffled(sample)) if not by_check]
     assert len(refused) > 100
     assert np.mean(refused) < 0.2
 
 
 def test_a_prefield_of_one_is_a_field_of_one(grammars):
-    tdg = Tdg(grammars["default"].export("tdg"))
-    number, description = next(it for it in enumerate(grammars["default"].descriptions) if it[1].position == "second")
+    grammar = grammars["default"]
+    number, description = next(it for it in enumerate(grammar.descriptions) if it[1].bracket == "left")
+    counted = Counted(tuple(pattern_of(it.features) for it in description.elements[1:]))
+    prefield = Statement(Place(ANCHOR, "before", 1, 1, counted, True))
+    descriptions = [
+        structs.replace(it, statements=(prefield,)) if it is description else it for it in grammar.descriptions
+    ]
+    rules = structs.replace(grammar.rules, descriptions=tuple(descriptions))
+    tdg = Tdg(wordorder.Grammar(structs.replace(grammar.stored, rules=rules)).export("tdg"))
     offered = next(own for name, own in tdg.types.items() if name in (f"t_d{number}", f"t_d{number}_after"))
     single = {label for label in offered["valencyLP"] if label[-1] not in "*?"}
     subject = next(index for index, it in enumerate(description.elements) if it.features == {"base": ("nsubj",)})

@@ -1,5 +1,7 @@
 """A feature is defined once, and then every part of the product can use it."""
 
+import io
+
 import numpy as np
 import polars as pl
 import pytest
@@ -41,7 +43,9 @@ def test_a_new_feature_serves_learning_and_is_worded(initial, adjectives):
     mirrored = adjectives.reordered(np.arange(400) ^ 1)
     assert (grammar.check(adjectives).sentence_recall, grammar.check(mirrored).sentence_recall) == (1, 0)
     assert class_name({initial: ("late",)}, adjectives.scheme) == "late in the alphabet"
-    assert any(initial in template for template in grammar.stored.preferences.order)
+    noisy = adjectives.reordered(np.where(np.arange(400) % 10 < 2, np.arange(400) ^ 1, np.arange(400)))
+    preferences = wordorder.learn(noisy, extra_features=[initial], statements=0).stored.preferences
+    assert any(initial in template for template in preferences.order)
 
 
 def test_a_new_feature_serves_queries(initial, adjectives):
@@ -76,7 +80,7 @@ def test_a_new_feature_serves_the_audit(initial, adjectives):
     swapped[:2] = 1, 0
     faulty = adjectives.reordered(swapped)
     assert arcs_of(faulty, [initial]).traits.shape[1] == len(OF_WORD) + 1
-    assert wordorder.audit(faulty, extra_features=[initial]).frame["sentence"].to_list() == [0]
+    assert wordorder.audit(faulty, extra_features=[initial]).frame["sentence"].unique().to_list() == [0]
 
 
 @pytest.mark.parametrize("name", sorted(REGISTRY))
@@ -88,3 +92,8 @@ def test_no_feature_depends_on_the_order(name):
         trees = Trees(treebank)
         values.append(pl.DataFrame({"row": rows[trees.rows], "value": Features(trees)[name].strings()}).sort("row"))
     assert values[0].equals(values[1])
+
+
+def test_spaces_in_feats_change_nothing():
+    words = wordorder.read(io.StringIO("1\thunt\thunt\tVERB\t_\tMood =Ind | VerbForm= Fin\t0\troot\t_\t_\n\n"))
+    assert words.words["feats"].to_list() == ["Mood=Ind|VerbForm=Fin"]

@@ -1,15 +1,16 @@
 """Grammar files and settings files."""
 
 import json
+from collections import Counter
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from small_treebanks import conllu, treebank
 
 import wordorder
-from wordorder.grammar.migrations import migrated
 from wordorder.learning.presets import settings_from
 
 RELEASED = Path(__file__).with_name("released")
@@ -72,14 +73,43 @@ def test_an_edited_grammar_works_or_is_refused(sample_rules, tmp_path_factory, r
         assert grammar.analyse(words).frame.height == words.words.height
 
 
+def leaves(value):
+    if isinstance(value, dict):
+        value = list(value.values())
+    return (
+        Counter(it for part in value for it in leaves(part).elements()) if isinstance(value, list) else Counter([value])
+    )
+
+
 @pytest.mark.parametrize("file", sorted(RELEASED.glob("*.json")), ids=lambda file: file.name)
 def test_a_released_grammar_opens_whole(file, tmp_path):
     grammar = wordorder.load(file)
     grammar.save(tmp_path / "again.json")
-    assert json.loads((tmp_path / "again.json").read_bytes()) == migrated(json.loads(file.read_bytes())) | {
-        "version": 2
-    }
-    assert grammar.to_text()
+    old, new = (json.loads(it.read_bytes()) for it in (file, tmp_path / "again.json"))
+    assert wordorder.load(tmp_path / "again.json").to_text() == grammar.to_text() != ""
+    if old["kind"] == "fields":  # these are statements now
+        said = [it.pop(key, ()) for it in old["rules"]["descriptions"] for key in ("limits", "precedences")]
+        assert sum(map(len, said)) == sum(len(it.statements) for it in grammar.descriptions) > 0
+        assert len(old.pop("tendencies")) == len(grammar.rules.statements) > 0
+        assert all(pin["rule"] in grammar.to_text() for pin in old.pop("pins"))
+    assert set(leaves(old | {"version": 2}) - leaves(new)) <= {True}  # the mark of a pinned class
+
+
+def test_a_released_grammar_gives_the_verdicts_that_it_gave():
+    """The release's own `check` and `order --count` gave these figures."""
+    grammar, sample = wordorder.load(RELEASED / "fields-1.json"), wordorder.sample()
+    swapped = sample.reordered(np.lexsort(((sample.words["id"] - 1) ^ 1, sample.words["sentence"])))
+    assert [grammar.check(it).refused_sentences for it in (sample, swapped)] == [3, 184]
+    assert [it.count for it in grammar.count_orders(sample.take(range(8)), keep="none")] == [
+        2337840,
+        45965640,
+        26040,
+        8040,
+        2974464,
+        624960,
+        30960,
+        3888,
+    ]
 
 
 @pytest.mark.parametrize("kind", ["fields", "clauses"])

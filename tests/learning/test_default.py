@@ -1,6 +1,7 @@
 """The default learner: what it finds, and that it finds the same however the corpus arrives."""
 
 import random
+import re
 from itertools import product
 
 import numpy as np
@@ -8,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
-from small_treebanks import treebank
+from small_treebanks import treebank, varied
 
 import wordorder
+from wordorder.grammar.statements import flattened
 from wordorder.learning.fields.ranges import field_ranges
 
 FINITE = "VERB/root/0/VerbForm=Fin"
@@ -25,7 +27,7 @@ def test_free_variation_invents_no_order():
         return "v/VERB/root/0 " + " ".join(f"w/X/{name}/1" for name in middle.split())
 
     sentences = [sentence(middle) for middle in ["nsubj obj advmod", "advmod nsubj obj", "nsubj advmod obj"] * 30]
-    grammar = rules_of(treebank(*sentences))
+    grammar = rules_of(varied(*sentences))
     assert not grammar.check(treebank(*sentences))
     assert grammar.check(treebank(sentence("obj nsubj")))
 
@@ -50,7 +52,7 @@ def test_a_feature_that_settles_the_order_becomes_a_class(early, late, feature):
 def test_lemmas_that_behave_alike_share_a_class():
     early = [f"{lemma}/ADJ/amod/2 n/NOUN/root/0" for lemma in ("grand", "petit") for _ in range(25)]
     late = [f"n/NOUN/root/0 a{n}/ADJ/amod/1" for n in range(120)]
-    classes = [it.features for it in rules_of(treebank(*early, *late)).descriptions[0].elements]
+    classes = [it.features for it in rules_of(varied(*early, *late)).descriptions[0].elements]
     assert [sorted(it["lemma"]) for it in classes if "lemma" in it] == [["grand", "petit"]]
 
 
@@ -122,17 +124,15 @@ def test_long_sentences_and_long_lists():
 
 
 def test_german_clause_types(german_rules):
-    def types(feature, value):
-        return {it.position for it in german_rules.descriptions if it.head.get(feature) == (value,) and it.count > 50}
+    def accepted(sentence):
+        return not german_rules.check(treebank(sentence))
 
-    assert types("matrix", "yes") == {"second"}
-    subordinate = treebank(
-        f"sagt/{FINITE} dass/SCONJ/mark/4 er/PRON/nsubj/4 sieht/VERB/ccomp/1/VerbForm=Fin",
-    )
-    assert "position:final" in german_rules.analyse(subordinate).frame["description"][3]
-    for finite in ("yes", "auxiliary"):
-        assert {"first", "second", "final"} == types("finite", finite)
-    assert "Vorfeld" in german_rules.to_text()
+    says, has = f"sagt/{FINITE} dass/SCONJ/mark/", "hat/VERB/ccomp/1/Mood=Ind|VerbForm=Fin"
+    assert accepted(f"{says}5 Anna/PROPN/nsubj/5 Geld/NOUN/obj/5 {has}")
+    assert not accepted(f"{says}3 {has} Geld/NOUN/obj/3 Anna/PROPN/nsubj/3")
+    assert accepted(f"sonst/ADV/advmod/2 verliert/{FINITE} Anna/PROPN/nsubj/2")
+    assert not accepted(f"sonst/ADV/advmod/3 Anna/PROPN/nsubj/3 verliert/{FINITE}")
+    assert "Vorfeld" in german_rules.show(detail=True).to_text()
     assert len(german_rules.descriptions) <= 40
 
 
@@ -154,7 +154,8 @@ def test_the_middle_field_of_table_6_6(german_rules):
 )
 def test_verb_second_is_found_only_where_it_is(shared, language, second):
     grammar = rules_of(shared / "treebanks" / language / "train.conllu")
-    assert any(it.position == "second" for it in grammar.descriptions) == second
+    assert bool(re.search("always: .*the finite verb comes second(?! to)", grammar.to_text())) == second
+    assert any(it.bracket for it in grammar.descriptions) == second
 
 
 def test_a_verb_cluster_shares_one_middle_field(shared):
@@ -174,3 +175,33 @@ def test_the_settings_combine_freely(classes, edges, cardinality):
     )
     assert grammar.check(wordorder.sample()).node_recall > 0.9
     assert "base:det" in grammar.show(detail=True).to_text()
+
+
+def test_a_repeated_sentence_is_no_further_evidence(sample_rules):
+    copies = rules_of(wordorder.Treebank.concat([wordorder.sample()] * 10))
+    assert copies.rules == sample_rules.rules
+    assert copies.stored.source.repeated_sentences == 1800
+
+
+def test_no_rule_is_enforced_against_its_counts(german_rules):
+    counts = [(it.obeyed, it.broken) for it in flattened(german_rules.rules.statements) if it.is_categorical]
+    counts += (
+        german_rules.check(wordorder.sample().reordered(mirror(wordorder.sample()))).frame["obeyed", "broken"].rows()
+    )
+    assert all(obeyed and broken <= max(1, 0.05 * (obeyed + broken)) for obeyed, broken in counts)
+
+
+def mirror(words):
+    return np.lexsort((-words.words["id"].cast(int), words.words["sentence"]))
+
+
+def test_a_mirrored_language_gets_the_mirrored_grammar():
+    sample = wordorder.sample()
+    grammar = rules_of(sample.reordered(mirror(sample)))
+    assert "the finite verb comes second to last" in grammar.to_text()
+    assert grammar.check(sample).sentence_recall < 0.05
+
+
+def test_a_column_that_the_rules_need_is_asked_for(sample_rules):
+    with pytest.raises(wordorder.InputError, match="FEATS is empty"):
+        sample_rules.order(treebank("Anna/PROPN/nsubj/2 singt/VERB/root/0"))

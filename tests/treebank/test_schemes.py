@@ -122,7 +122,7 @@ def test_tiger_labels_mean_the_same_in_any_case():
     right, wrong = "Er/PPER/SB/2 kocht/VVFIN/root/0 Tee/NN/OA/2", "Tee/NN/OA/3 er/PPER/SB/3 kocht/VVFIN/root/0"
     spellings = [str, lambda text: text.replace("SB", "sb").replace("OA", "oa")]
     for learned in spellings:
-        grammar = wordorder.learn(treebank(*[learned(right)] * 60), preferences=False)
+        grammar = wordorder.learn(treebank(*[learned(right)] * 60), preferences=False, distinct=False)
         for checked in spellings:
             assert [grammar.check(treebank(checked(it))).refused_sentences for it in (right, wrong)] == [0, 1]
 
@@ -137,7 +137,7 @@ def test_a_grammar_holds_the_users_own_scheme(saved, run, tmp_path):
     own = 'title = "Karaka"\nrelations = ["k1", "k2"]\n[roles]\nsubject = [{ rel = ["k1"] }]\n[names]\nk1 = "agent"\n'
     scheme, trees = saved(own, "karaka.toml"), saved(conllu(*["vah/N/k1/3 chai/N/k2/3 pita/V/root/0"] * 30))
     assert "--annotation" in run("learn", trees, "--rules-only").stderr
-    run("learn", trees, "--rules-only", "--annotation", scheme, "-o", tmp_path / "g.json")
+    run("learn", trees, "--rules-only", "--no-distinct", "--annotation", scheme, "-o", tmp_path / "g.json")
     scheme.unlink()
     grammar = wordorder.load(tmp_path / "g.json")
     assert "Karaka" in grammar.to_text() and "agent precedes the verb" in grammar.to_text()

@@ -12,9 +12,12 @@ from wordorder.errors import InputError
 from wordorder.output import write_text, writing
 from wordorder.progress import note
 from wordorder.render.exports.formats import Cardinalities, Format, TableName
+from wordorder.render.tables import Report
 from wordorder.text import counted
 
 Result = TypeVar("Result")
+
+_DEMO_LINES = 6  # of a section
 
 app = typer.Typer()
 
@@ -60,10 +63,14 @@ def demo(
     ] = None,
 ) -> None:
     """Learn and show a grammar from the bundled sample of 200 German sentences."""
+    from wordorder.render.sketches import sketch_tables
+
     treebank = wordorder.sample()
     if save_sample:
         treebank.write(save_sample)
-    write_text(None, wordorder.learn(treebank, preferences=False).to_text() + "\n")
+    grammar = wordorder.learn(treebank, preferences=False)
+    write_text(None, Report(sketch_tables(grammar.stored, most=_DEMO_LINES)).to_text() + "\n")
+    note("These are the first lines of each section. For all: wordorder learn, then wordorder show.")
 
 
 @command(app)

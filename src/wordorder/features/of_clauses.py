@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from wordorder.features.values import Feature
     from wordorder.numerics.kernels import Flags
 
-_QUESTION_MARKS = frozenset("?？؟¿\u037e՞")
+_QUESTION_MARKS, _STOPS = frozenset("?？؟¿\u037e՞"), frozenset(".!")
 
 
 @feature(
@@ -92,12 +92,16 @@ def clause(of: Features) -> Feature:
 def sentence_type(of: Features) -> Feature:
     """Of a main clause: `statement`, `polar` or `content` question, or `imperative`. Its question mark tells too."""
     marks = of.listed("with_mark")
-    asks = marks.where(len(of), *(it for it in marks.entries.values if _QUESTION_MARKS.intersection(it)))
+    asks, states = (
+        marks.where(len(of), *(it for it in marks.entries.values if kinds.intersection(it)))
+        for kinds in (_QUESTION_MARKS, _STOPS)
+    )
     asks |= asks[of.first_conjunct]
+    states |= states[of.first_conjunct] | of.trees.has_dependent(_is_operator(of) & of.role("demonstrative"))
     own = of.cases(
         "statement",
         imperative=of.role("imperative") | of.role("imperative")[of.anchor],
-        content=_has_operator(of) & (asks | ~of.trees.has_dependent(_is_operator(of) & of.role("demonstrative"))),
+        content=_has_operator(of) & (asks | ~states),
         polar=asks,
     )
     return own.unless(~of["clause"].where("main"), of.cases(ABSENT))
@@ -138,12 +142,15 @@ def operator(of: Features) -> Feature:
 def kind(of: Features) -> Feature:
     """What it is among its head's dependents, in a few coarse kinds. Rules say in these what does not count."""
     phrase, alone = of["phrase"], of.trees.weight == 1
+    is_particle = (
+        of.role("particle") & alone & ~(of.role("complementiser") | of.role("adposition") | of.role("auxiliary"))
+    )
     return of.cases(
         "modifier",
         coordinator=of.role("coordinator") & ~of.governs("conjunct"),
         conjunct=of.role("conjunct"),
         aside=of.role("aside"),
-        particle=of.role("verb_particle"),
+        particle=of.role("verb_particle") | is_particle,
         part=of.role("part_of_word"),
         subordinator=_is_subordinator(of),
         auxiliary=of.role("auxiliary"),

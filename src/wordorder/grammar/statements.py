@@ -35,7 +35,7 @@ UNIONS = {
     Condition("sentence_type", ("polar", "content")): "question",
 }
 
-Grade = Literal["always", "nearly always", "usually", "more often than not", "either order"]
+Grade = Literal["always", "nearly always", "usually", "more often than not", "either order", "sometimes", "seldom"]
 
 _FOLLOWS = {
     "sentence_type": Condition("clause", ("main",)),
@@ -243,6 +243,8 @@ def grade_of(obeyed: int, broken: int, is_categorical: bool) -> Grade:
     share = obeyed / max(1, obeyed + broken)
     if is_categorical:
         return "nearly always" if broken else "always"
+    if share < 0.45 and broken:
+        return "sometimes" if share >= 0.3 else "seldom"
     return "usually" if share >= 0.7 else "more often than not" if share > 0.55 else "either order"
 
 

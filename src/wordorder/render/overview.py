@@ -21,6 +21,7 @@ ZONE_VIEWS = 4
 SHOWN_VALUES = 3
 
 _CARDINALITIES = {"1": "exactly one", "?": "at most one", "*": "any number"}
+_USUAL_PLACES = {"": "", "left": "verb-second verb-first", "right": "verb-final"}
 _LEGEND = (
     "How to read the descriptions: each column of marks is a field, left to right. A class may stand in the fields",
     "marked ■, and | is the field of the head or finite verb. --detail lists every class and every rule.",
@@ -71,12 +72,14 @@ def zone_members(grammar: FieldGrammar, description: Description) -> dict[Zone, 
 
 
 def chosen_descriptions(grammar: FieldGrammar, head: str) -> list[Description]:
-    """The descriptions whose label or title holds every word of `head`."""
+    """The descriptions whose label, title or usual place of the verb holds every word of `head`."""
     scheme, words = (
         scheme_named(grammar.scheme),
         head.lower().replace(",", " ").replace("[", "").replace("]", "").split(),
     )
-    texts = [(it, f"{it.label} {title(it, scheme)}".lower()) for it in grammar.rules.descriptions]
+    texts = [
+        (it, f"{it.label} {title(it, scheme)} {_USUAL_PLACES[it.bracket]}".lower()) for it in grammar.rules.descriptions
+    ]
     if chosen := [it for it, text in texts if all(word in text for word in words)]:
         return chosen
     labels = " ".join(it.label for it in grammar.rules.descriptions[:8])

@@ -42,7 +42,7 @@ class TableauTable(Table):
             for column, text in enumerate(texts):
                 style = f"padding:2px 8px;text-align:{'center' if column else 'left'};border-bottom:1px solid"
                 style += f";border-right:1px {'dashed' if column in self.dashed else 'solid'}"
-                style += f";background:#ddd;color:#000" * self.is_shaded(row, column)
+                style += ";background:#ddd;color:#000" * self.is_shaded(row, column)
                 cells.append(f'<{tag} style="{style}">{html.escape(text)}</{tag}>')
             lines.append(f"<tr>{''.join(cells)}</tr>")
         return "\n".join([*lines, "</table>", *(f"<p>{html.escape(note)}</p>" for note in self.notes)])

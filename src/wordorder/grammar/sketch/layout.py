@@ -40,6 +40,7 @@ JOINS = "counts as a member of the phrase above"
 LEGEND = (
     "A line without a weight is enforced; one with a weight is a preference.",
     "The verb is the main verb or other predicate. The finite verb may be its auxiliary.",
+    "A plain oblique, modifier or the like is one whose relation has no subtype.",
     "Places count whole phrases: the members of a phrase are its head and that head's dependents.",
 )
 _COMMENT_COLUMN = 88
@@ -150,7 +151,7 @@ def _union_line(rule: ForcedClimb, scheme: Scheme) -> tuple[str, str]:
 
 def sketch_text(sketch: Sketch, remarks: Sequence[str] = ()) -> str:
     """The text that `parse_sketch` reads back. The `remarks` become comments at its top."""
-    scheme, columns = scheme_named(sketch.scheme), " and ".join(sketch.needs).upper()
+    scheme, columns = scheme_named(sketch.scheme), " and ".join(map(str.upper, sketch.needs))
     lines = [f"# {remark}" for remark in (*remarks, *LEGEND)]
     lines += [
         f"{SCHEME_LINE} {scheme.name}{', with ' * bool(columns)}{columns}",

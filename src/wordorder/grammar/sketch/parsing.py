@@ -52,7 +52,7 @@ MOST_LINES = 2_000
 MOST_CHARACTERS = 2_000  # of a line, without its comment
 DEEPEST = 5
 
-_UNSTATED_WEIGHTS = {"usually": 2.0, "more often than not": 0.5, "either order": 0.0}
+_UNSTATED_WEIGHTS = {"usually": 2.0, "more often than not": 0.5, "either order": 0.0, "sometimes": -0.5, "seldom": -2.0}
 _EVIDENCE = re.compile(r"(\d[\d,]{0,15}) for, (\d[\d,]{0,15}) against(?:: (.*))?")
 _DISCONTINUOUS = re.compile(r"(\d[\d,]{0,15}) of (\d[\d,]{0,15}) such")
 _TYPOGRAPHY = str.maketrans(

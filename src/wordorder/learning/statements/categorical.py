@@ -21,9 +21,12 @@ from wordorder.learning.statements.narrowing import BROKEN, CASES, FRESH, GAIN, 
 from wordorder.learning.statements.sample import KINDS, THE_ANCHOR, Sample
 from wordorder.numerics.kernels import Flags, Floats, Ints, kernel, lean_kernel
 
-REFUSAL = 40.0  # the price of a refused real order, at strictness 1
+REFUSAL = 45.0  # the price of a refused real order, at strictness 1
 SENTENCE_GAIN = 10.0  # for refusing every single move in a sentence
 FUNCTION_WORD_GAIN, ADVERB_GAIN, ADNOMINAL_GAIN = 2.0, 1.6, 1.4  # for each nat by which its places are narrowed
+# What a reader asks for first gains more: the finite verb's place, and the side of a subject or object if that is
+# as good as exceptionless.
+VERB_PLACE_FACTOR, CHIEF_FACTOR, CHIEF_TOLERANCE = 1.5, 3.0, 0.01
 LEAST_WORTH = 0.5
 KIND_PRICE, MOST_KINDS = 0.5, 4  # of members that a statement does not count
 MOST_LISTED = 9
@@ -81,6 +84,8 @@ class CategoricalSearch:
 
     def _evidence(self, family: Family) -> Evidence:
         values = _values(self.state, moves().moving, self.sample.shapes.sizes, family.cases, *family.verdicts)
+        if family.classes == (THE_ANCHOR,) and family.test.least == family.test.most:
+            values[:, GAIN] *= VERB_PLACE_FACTOR
         return Evidence(family.cases.nodes, family.roles, values)
 
     def _prices(self, family: Family) -> tuple[Prices, float]:
@@ -95,10 +100,16 @@ class CategoricalSearch:
     def _best_of(self, family: Family, rival: float) -> tuple[float, Narrowed | None]:
         """The family's best form with its worth; or only a ceiling to that, if it cannot reach the rival's."""
         evidence, (prices, line) = self._evidence(family), self._prices(family)
-        ceiling = float(evidence.values[:, GAIN].sum()) - line - prices.refusal * prices.unseen / 2
+        tries = [(evidence, prices)]
+        if family.is_chief:
+            raised = evidence._replace(values=evidence.values * np.where(np.arange(4) == GAIN, CHIEF_FACTOR, 1))
+            tries.append((raised, prices._replace(tolerated=CHIEF_TOLERANCE)))
+        ceiling = float(tries[-1][0].values[:, GAIN].sum()) - line - prices.refusal * prices.unseen / 2
         if ceiling < rival:
             return ceiling, None
-        form = narrowed(evidence, self.vocabulary.conditions, prices, line + LEAST_WORTH, self.vocabulary.sums)
+        conditions, sums = self.vocabulary.conditions, self.vocabulary.sums
+        forms = (narrowed(own, conditions, its_prices, line + LEAST_WORTH, sums) for own, its_prices in tries)
+        form = max(forms, key=lambda it: it.worth)
         return (form.worth - line, form) if len(form.cases) else (0, None)
 
     def _choose(self, worth: float, family: Family, form: Narrowed) -> None:

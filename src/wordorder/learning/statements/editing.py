@@ -7,10 +7,12 @@ from typing import NamedTuple
 
 from msgspec.structs import replace
 
-from wordorder.features.patterns import Pattern, place_of
+from wordorder.features.patterns import Condition, Pattern, place_of
 from wordorder.grammar.rules import ForcedClimb
 from wordorder.grammar.sketch.layout import Sketch, arranged, is_convention, sketch_text
 from wordorder.grammar.statements import (
+    ANCHOR,
+    HEAD,
     Exemption,
     Operand,
     Precedence,
@@ -27,6 +29,7 @@ from wordorder.treebank.schemes.scheme import Role, Scheme, name_of
 MOST_LINES, MOST_WORDS = 200, 2_950
 _MOST_JOINED = 4
 _CASES_TO_AN_EXCEPTION = 50  # in a pair that a template implies
+_MAIN_VERB, _UNLIKELY = Condition("finite", ("yes",)), 0.001
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~]+")
 _CHIEF: tuple[Role, ...] = (
     "subject",
@@ -174,3 +177,25 @@ def _importance(rated: Rated, scheme: Scheme) -> tuple[int, bool, float]:
     named = {value for operand in operands_of(statement.claim) for it in operand[0] for value in it.values}
     ranks = (rank for rank, role in enumerate(_CHIEF) for test in scheme.roles.get(role, ()) if named & {*test.rel[:1]})
     return next(ranks, len(_CHIEF)), False, -statement.obeyed
+
+
+def doubted(found: Sequence[Rated], counted: Counting) -> list[Rated]:
+    """The side of a finite main verb is not enforced where auxiliaries show that chance may have hidden the other.
+
+    A small German corpus may front its objects only in clauses that happen to have an auxiliary.
+    """
+
+    def doubt(statement: Statement) -> Statement:
+        claim = statement.claim
+        if not (isinstance(claim, Precedence) and is_direction(claim) and _MAIN_VERB in statement.scope):
+            return statement
+        scope = tuple(replace(it, values=("auxiliary",)) if it == _MAIN_VERB else it for it in statement.scope)
+        members = tuple(ANCHOR if it == HEAD else it for it in claim.members)
+        own, like = counted([statement, replace(statement, claim=replace(claim, members=members), scope=scope)])
+        by_chance = (
+            1 - own.obeyed / max(1, own.obeyed + like.obeyed + like.broken)
+        ) ** like.broken  # that all fell to them
+        is_hidden = like.broken > 1 and not own.broken and by_chance > _UNLIKELY
+        return replace(statement, weight=1.0) if is_hidden else statement
+
+    return [Rated(worth, doubt(it)) for worth, it in found]

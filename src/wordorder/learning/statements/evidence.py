@@ -17,21 +17,16 @@ from wordorder.grammar.statements import (
     flattened,
     grade_of,
     may_be_enforced,
-    operands_of,
     renewed,
 )
+from wordorder.learning.statements.examples import examples
 from wordorder.matching.cases import Cases, corpus_cases
 from wordorder.matching.claims import CompiledStatements
-from wordorder.matching.climbing import stretches
 from wordorder.matching.domains import Domains
-from wordorder.numerics.arrays import cheapest, combinations, where
-from wordorder.numerics.hashing import mixed
 from wordorder.numerics.kernels import Longs
-from wordorder.treebank.surface.tokens import excerpts
 
 MOST_COUNTEREXAMPLES = 20
 MOST_LISTED, LEAST_USES = 12, 5  # of the words that a statement is looked up by
-IDEAL_WORDS, MOST_WORDS = 4, 9
 
 
 class Counted(NamedTuple):
@@ -73,38 +68,8 @@ class Cited:
         return with_counts(self._statements, self.counted())
 
     def with_examples(self) -> tuple[Statement, ...]:
-        """An example is a whole short phrase that breaks nothing, or else the stretch that the case lies in."""
-        trees, domains, cases = self._features.trees, self._domains, self.cases.where(self.cases.marks == 0)
-        first, last = stretches(trees.parent)
-        ends = np.column_stack([first[cases.head], last[cases.head]])
-        is_long = (ends[:, 1] - ends[:, 0] >= MOST_WORDS) & (cases.first != cases.second)
-        ends[is_long] = np.sort(np.column_stack([cases.first, cases.second])[is_long], axis=1)
-        is_odd = ~self._features["shape"].where(
-            *(it for it in self._features["shape"].values if it.startswith("letters"))
-        )
-        is_odd[self.cases.head[self.cases.marks > 0]] = is_odd[domains.distance > 0] = True
-        odd, members = np.append(0, np.cumsum(is_odd)), np.bincount(domains.landing + 1, minlength=len(trees) + 1)[1:]
-        cost = (
-            abs(ends[:, 1] - ends[:, 0] + 1 - IDEAL_WORDS) + 8 * is_long + 3 * (odd[ends[:, 1] + 1] - odd[ends[:, 0]])
-        )
-        cost += (
-            3 * ((members[cases.head] < 2) & (cases.first == cases.second))
-            + self._features["conjoined"].where("yes")[cases.head]
-        )
-        quoted = np.append(
-            0, np.cumsum(where(trees.treebank.words["form"], lambda it: it[:1] in '"“”„«»()[]`' or it == "''"))
-        )
-        cost += 5 * (quoted[trees.rows[ends[:, 1]] + 1] > quoted[trees.rows[ends[:, 0]]])
-        shown = combinations([cases.test, cases.head], len(cost))[
-            1
-        ]  # the more cases a phrase has, the more of a template
-        cost -= (
-            np.minimum(np.bincount(shown), 6)[shown]
-            * np.array([len(operands_of(it.claim)) > 2 for it in flattened(self._statements)])[cases.test]
-        )
-        best = cheapest(cases.test, cost + mixed(cases.test, cases.head) / 2**63)  # so that the lines do not share one
-        rows = trees.rows[ends[list(best.values())]].reshape(-1, 2)
-        texts = dict(zip(best, excerpts(trees.treebank, rows[:, 0], rows[:, 1]), strict=True))
+        """Each statement with an example, and with the words that it is looked up by."""
+        texts = examples(list(flattened(self._statements)), self.cases, self._features, self._domains)
         words = self._commonest_words()
         return renewed(
             self._statements, lambda number, it: replace(it, example=texts.get(number, ""), words=words.get(number, ()))
@@ -141,15 +106,20 @@ def with_counts(statements: Sequence[Statement], counted: Counted) -> tuple[Stat
 
 
 def graded(statements: Sequence[Statement]) -> tuple[Statement, ...]:
-    """Each with the grade that its counts bear out. One that may not be enforced is weighted by its odds instead."""
+    """Each with the grade that its counts bear out."""
 
     def change(_: int, statement: Statement) -> Statement:
         if statement.by_user or isinstance(statement.claim, Exemption):
             return statement
-        weight = statement.weight
-        if weight is None and not may_be_enforced(statement.obeyed, statement.broken):
-            weight = max(0.0, float(np.log((statement.obeyed + 1) / (statement.broken + 1))))
-        grade = grade_of(statement.obeyed, statement.broken, weight is None)
-        return replace(statement, grade=grade, weight=weight and round(weight, 1))
+        if statement.is_categorical and not may_be_enforced(statement.obeyed, statement.broken):
+            return unenforced(statement)
+        grade = grade_of(statement.obeyed, statement.broken, statement.is_categorical)
+        return replace(statement, grade=grade, weight=statement.weight and round(statement.weight, 1))
 
     return renewed(statements, change)
+
+
+def unenforced(statement: Statement) -> Statement:
+    """A categorical statement as a preference, which is weighted by its odds."""
+    weight = max(0.0, float(np.log((statement.obeyed + 1) / (statement.broken + 1))))
+    return replace(statement, grade=grade_of(statement.obeyed, statement.broken, False), weight=round(weight, 1))

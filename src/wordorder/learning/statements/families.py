@@ -43,6 +43,7 @@ from wordorder.learning.statements.sample import (
     IN_NOUN_PHRASES,
     IN_PREDICATES,
     KINDS,
+    PRONOUNS,
     SECTIONS,
     THE_ANCHOR,
     THE_HEAD,
@@ -68,13 +69,16 @@ ALL = _kinds(*KINDS)
 INSIDE = ALL & ~_kinds(*OUTSIDE.values)
 PHRASES = _kinds(*FULL_PHRASES.values)
 _AT_AN_EDGE = (INSIDE, INSIDE & ~_kinds("subordinator", "adposition"), INSIDE & ~_kinds("clause", "verbal"))
-_NEAR_AN_EDGE = (INSIDE, INSIDE & ~_kinds("pronoun", "auxiliary", "particle"))
-_IN_BETWEEN = (ALL, PHRASES, ALL & ~_kinds("pronoun", "auxiliary", "particle", "head"))
+_CLITICS = _kinds("pronoun", "auxiliary", "particle")
+_IN_BETWEEN = (ALL, PHRASES, ALL & ~_CLITICS & ~_kinds("head"))
 _PLACES = [
     Test(False, ANYWHERE, side, least, most, counted)
     for side in (BEFORE, AFTER)
-    for least, most, choices in ((0, 0, _AT_AN_EDGE), (1, UNLIMITED, [INSIDE]), (1, 1, [INSIDE]), (0, 1, _NEAR_AN_EDGE))
+    for least, most, choices in ((0, 0, _AT_AN_EDGE), (1, UNLIMITED, [INSIDE]), (1, 1, [INSIDE]), (0, 1, [INSIDE]))
     for counted in choices
+]
+_IN_A_CLUSTER = [
+    Test(False, ANYWHERE, side, least, 1, INSIDE & ~_CLITICS) for side in (BEFORE, AFTER) for least in (0, 1)
 ]
 ORDER = Test(True, ANYWHERE, ANYWHERE)
 
@@ -111,6 +115,12 @@ class Family:
     def is_direction(self) -> bool:
         """Whether it says on which side of its head a dependent stands."""
         return self.test == ORDER and THE_HEAD in self.classes and THE_ANCHOR not in self.classes
+
+    @property
+    def is_chief(self) -> bool:
+        """Whether it says on which side of the verb a subject or an object stands."""
+        central, other = min(self.classes), max(self.classes)
+        return self.test == ORDER and central <= THE_ANCHOR < other and bool(self.sample.is_core[other])
 
     @property
     def is_plain(self) -> bool:
@@ -152,7 +162,9 @@ class Family:
                 operands, SIDE_NAMES.get(test.side), _counted(test.counted) if test.stretch == BETWEEN else None
             )
         if test.stretch == BETWEEN:
-            return Adjacency(operands[0], operands[1], _counted(test.counted))
+            are_pronouns = operands[0] == operands[1] == (self.sample.classes[PRONOUNS],)
+            own = _kinds("pronoun") * (are_pronouns and test.counted != PHRASES)  # it need not be named
+            return Adjacency(operands[0], operands[1], _counted(test.counted | own))
         most = None if test.most == UNLIMITED else test.most
         return Place(operands[0], SIDE_NAMES[test.stretch], test.least, most, _counted(test.counted))
 
@@ -176,7 +188,9 @@ def _counted(kinds: int) -> Counted:
 def families_of(sample: Sample) -> list[Family]:
     """All that have enough cases."""
     places = [
-        Family(sample, *group[:2], test, group[2]) for group in _grouped(sample, *sample.members()) for test in _PLACES
+        Family(sample, section, classes, test, cases)
+        for section, classes, cases in _grouped(sample, *sample.members())
+        for test in _PLACES + _IN_A_CLUSTER * bool(sample.is_closed[classes[0]])
     ]
     return places + [
         it

@@ -11,7 +11,7 @@ from wordorder.grammar.settings import Settings
 from wordorder.grammar.statements import Barrier, Statement
 from wordorder.learning.statements.categorical import CategoricalSearch
 from wordorder.learning.statements.conditions import Vocabulary
-from wordorder.learning.statements.editing import Counting, Rated, joined, nested, within_budget
+from wordorder.learning.statements.editing import Counting, Rated, doubted, joined, nested, within_budget
 from wordorder.learning.statements.evidence import Cited, graded
 from wordorder.learning.statements.families import Family, families_of, families_of_length
 from wordorder.learning.statements.graded import GradedSearch
@@ -20,7 +20,9 @@ from wordorder.matching.domains import Domains
 
 CATEGORICAL_SHARE = 0.55
 LEAST_WORTH_OF_A_SIDE, LEAST_WORTH = 3.0, 0.5  # of a graded statement, in nats
-LEAST_STAYING = 300  # words of a relation of which none climbs
+LEAST_STAYING, LEAST_STAYING_MARKERS = 300, 20  # words of a relation of which none climbs
+_MARKERS = ("coordinator", "subordinator", "adposition", "determiner")
+_FINDINGS = ("always", "nearly always", "usually", "more often than not")
 SWEEPS = 3  # one graded statement can make another worth more, so all are looked at anew so often
 
 
@@ -37,7 +39,7 @@ def mined(
     search = CategoricalSearch(sample, Vocabulary(features, settings), settings.strictness)
     for some in ([it for it in families if it.is_direction], families):
         search.run(some, round(CATEGORICAL_SHARE * settings.statements))
-    found = joined(search.chosen, counted, scheme)
+    found = joined(doubted(search.chosen, counted), counted, scheme)
     if settings.barriers and settings.climbing:
         found += _barriers(features, domains)
     found += _graded(search, families, settings.statements - len(found), settings.preferences)
@@ -67,13 +69,13 @@ def _barriers(features: Features, domains: Domains) -> Iterator[Rated]:
     climbs, cases = (np.bincount(codes, it, len(relations)) for it in (domains.distance > 0, could_climb))
     yield Rated(np.inf, Statement(Barrier(((),)), weight=float(np.log((cases.sum() + 1) / (climbs.sum() + 1)))))
     commonest_first = np.argsort(-cases, kind="stable")
-    if staying := tuple(
-        relations[code] for code in commonest_first if not climbs[code] and cases[code] >= LEAST_STAYING
-    ):
+    is_marker = 2 * np.bincount(codes, features["kind"].where(*_MARKERS) & could_climb, len(relations)) > cases
+    stays = (climbs == 0) & (cases >= np.where(is_marker, LEAST_STAYING_MARKERS, LEAST_STAYING))
+    if staying := tuple(relations[code] for code in commonest_first if stays[code]):
         yield Rated(np.inf, Statement(Barrier(((Condition("base", staying),),))))
 
 
 def _borne_out(found: Sequence[Rated], counted: Counting) -> list[Rated]:
     """Those that hold in the whole sample, graded by their counts there."""
     statements = graded(counted([it.statement for it in found]))
-    return [Rated(rated.worth, it) for rated, it in zip(found, statements, strict=True) if it.grade != "either order"]
+    return [Rated(rated.worth, it) for rated, it in zip(found, statements, strict=True) if it.grade in _FINDINGS]

@@ -30,12 +30,13 @@ _HOPELESS = 0.4  # no exceptions save a claim that is broken more often
 class Prices(NamedTuple):
     """`refusal` is that of a real order. `unseen` exceptions are expected of a rule that the corpus has none to.
 
-    The cost of a condition, times `doubt`, is the log-odds against its mattering.
+    The cost of a condition, times `doubt`, is the log-odds against its mattering. A `tolerated` share may be broken.
     """
 
     refusal: float
     unseen: float
     doubt: float
+    tolerated: float = TOLERATED_SHARE
 
 
 class Narrowed(NamedTuple):
@@ -124,7 +125,7 @@ def _with_exceptions(
         sums[touched] = 0
         totals, touched = _totals(evidence, cases), summed(evidence, conditions, cases, sums)
     sums[touched] = 0
-    is_true = totals[BROKEN] <= max(1, TOLERATED_SHARE * totals[CASES])
+    is_true = totals[BROKEN] <= max(1, prices.tolerated * totals[CASES])
     return Narrowed(worth - spent if is_true else -np.inf, state.keys, exceptions, cases)
 
 

@@ -15,6 +15,7 @@ from wordorder.grammar.rules import Description, ForcedClimb, Rules
 from wordorder.grammar.sketch.layout import Sketch
 from wordorder.grammar.statements import Barrier, Precedence, Statement, flattened, patterns_of, renewed
 from wordorder.grammar.values import SIDES
+from wordorder.learning.statements.evidence import unenforced
 from wordorder.matching.classify import matches
 from wordorder.matching.matching import CLOSED_SIDE, IN_ORDER, KEPT, Matching
 from wordorder.output import PathLike
@@ -93,7 +94,7 @@ def giving_way(grammar: FieldGrammar, sample: Treebank) -> FieldGrammar:
 
 
 def _lifted(matching: Matching) -> Rules:
-    """The rules without those learned ones that the matched domains break."""
+    """The rules in which those learned ones that the matched domains break are no longer enforced."""
     applied, descriptions = matching.applied, list(matching.applied.rules.descriptions)
     for member in np.flatnonzero(matching.fault != IN_ORDER).tolist():
         number, fault = matching.description[matching.of_member[member]], matching.fault[member]
@@ -107,12 +108,9 @@ def _lifted(matching: Matching) -> Rules:
             descriptions[number] = replace(
                 descriptions[number], statements=tuple(it for it in descriptions[number].statements if it != lifted)
             )
-    broken = [
-        applied.statements[number]
-        for number in np.unique(applied.claims.tests["statement"][matching.broken_cases.test])
-    ]
-    statements = tuple(
-        it for it in applied.rules.statements if it.by_user or not any(own in broken for own in flattened([it]))
+    broken = set(applied.claims.tests["statement"][matching.broken_cases.test].tolist())
+    statements = renewed(
+        applied.rules.statements, lambda number, it: unenforced(it) if number in broken and not it.by_user else it
     )
     return replace(applied.rules, descriptions=tuple(descriptions), statements=statements)
 

@@ -21,7 +21,7 @@ Role = Literal[
     "determiner", "definite", "indefinite", "demonstrative", "wh", "pronoun", "personal", "reflexive", "name",
     "nominal", "negative", "closed_class", "coordinator",
     "nonfinite",  # an infinitive, converb or verbal noun
-    "participle", "adjective", "adverb",
+    "participle", "adjective", "adverb", "particle",
     "subordinating",  # has the tag of a subordinating conjunction
     "participant",  # a pronoun of the first or second person
     "marker",  # of a non-finite verb, such as "to"

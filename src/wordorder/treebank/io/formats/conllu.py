@@ -11,6 +11,7 @@ import polars as pl
 from numpy.typing import NDArray
 
 from wordorder.errors import InputError
+from wordorder.numerics.arrays import per_value, where
 from wordorder.treebank import limits
 from wordorder.treebank.columns import CONLLU, NO_HEAD, NONWORDS, WORDS, comment_values, with_documents
 from wordorder.treebank.io.checks import Faults, check_trees
@@ -195,6 +196,9 @@ def _words(
         pl.lit("_", kind).alias(name) for name, kind in WORDS.items() if name not in (*cells.columns, "id", "head")
     ]
     words = cells.with_columns(*absent, id=ids, head=heads.clip(min=NO_HEAD))
+    if where(words["feats"], lambda feats: " " in feats).any():  # as in "VerbForm= Fin"
+        tight = per_value(words["feats"], lambda feats: feats.str.replace_all(r" *([=|]) *", "$1"))
+        words = words.with_columns(feats=tight.cast(WORDS["feats"]))
     return words.select(*WORDS, *(words[name] for name in lines.columns if name not in WORDS))
 
 

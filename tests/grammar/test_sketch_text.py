@@ -1,0 +1,80 @@
+"""The sketch as text: it reads back as it was written, and runs."""
+
+import pytest
+from hypothesis import given
+from msgspec.structs import replace
+from ordering.small_trees import statements
+from small_treebanks import treebank
+
+import wordorder
+from wordorder.grammar.sketch.layout import Sketch, sketch_text
+from wordorder.grammar.sketch.parsing import parse_sketch
+from wordorder.grammar.statements import flattened
+
+RULES = "In noun phrases\n  the adjective follows the noun\n    but the adjective “grand, petit” precedes the noun\n"
+
+
+def bare(found):
+    return [(it.claim, set(it.scope), it.weight, len(it.exceptions)) for it in flattened(found)]
+
+
+@pytest.mark.parametrize("name", ["sample_rules", "german_rules"])
+def test_a_learned_sketch_reads_back(request, name):
+    grammar = request.getfixturevalue(name)
+    text = grammar.export("sketch")
+    again = parse_sketch(text)
+    uncommented = [[line.partition("#")[0].rstrip() for line in it.split("\n")] for it in (text, sketch_text(again))]
+    assert list(filter(None, uncommented[0])) == list(filter(None, uncommented[1]))
+    assert (again.needs, len(bare(again.statements))) == (grammar.stored.needs, len(bare(grammar.rules.statements)))
+
+
+def test_the_text_refuses_what_the_statements_refuse(german_rules, shared, tmp_path):
+    (tmp_path / "de").write_text(german_rules.export("sketch"), "utf-8")
+    words = wordorder.read(shared / "treebanks/nl_alpino/train.conllu")
+    found = (it.check(words).frame.drop_nulls("statement") for it in (german_rules, wordorder.load(tmp_path / "de")))
+    whole, text = (set(it.filter(it["kind"] != "barrier")["sent_id", "head", "rule"].rows()) for it in found)
+    assert whole == text and len(text) > 20
+
+
+@given(statements().filter(bool))
+def test_text_to_statements_to_text_is_the_identity(found):
+    graded = tuple(replace(it, grade="always" if it.is_categorical else "usually") for it in found)
+    text = sketch_text(parse_sketch(sketch_text(Sketch("ud", graded))))
+    assert sketch_text(parse_sketch(text)) == text
+
+
+def test_an_edited_line_gives_the_other_language(sample_rules, tmp_path):
+    text = sample_rules.export("sketch").replace("the adjective precedes the noun", "the adjective follows the noun")
+    (tmp_path / "other.txt").write_text(text, "utf-8")
+    words = treebank("in/ADP/case/4 dem/DET/det/4 alten/ADJ/amod/4 Haus/NOUN/root/0/Case=Dat")
+    assert wordorder.load(tmp_path / "other.txt").order(words).words["form"].to_list() == ["In", "dem", "Haus", "alten"]
+
+
+@pytest.mark.parametrize(
+    "saved",
+    [
+        RULES.replace("\n", "\r\n").encode("utf-8-sig"),
+        RULES.encode("utf-16"),
+        RULES.replace("“", '"').replace("”", '"').replace("  ", "\t").encode(),
+        RULES.replace("“", "„").replace("”", "“").replace(" the", "\u00a0The").replace("noun\n", "noun.\n\n").encode(),
+    ],
+)
+def test_a_sketch_as_editors_save_it(saved, tmp_path):
+    (tmp_path / "s.txt").write_bytes(saved)
+    assert wordorder.load(tmp_path / "s.txt").rules.statements == parse_sketch(RULES).statements
+
+
+@pytest.mark.parametrize(
+    ("line", "message"),
+    [
+        ("the object preceeds the verb", "Did you mean 'precedes'"),
+        ("the finite verb comes secnd", "Did you mean 'comes second'"),
+        ("the object precedes", "ends too early"),
+        ("the object precedes the object", "cannot precede itself"),
+        ("usually (weight 1000): the object precedes the verb", "out of range"),
+    ],
+)
+def test_a_mistake_is_named_with_its_line(line, message, tmp_path):
+    (tmp_path / "s.txt").write_text(f"{RULES}{line}\n", "utf-8")
+    with pytest.raises(wordorder.InputError, match=f"s.txt, line 4: .*{message}"):
+        wordorder.load(tmp_path / "s.txt")
