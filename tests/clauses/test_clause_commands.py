@@ -1,4 +1,5 @@
 import json
+import math
 import os
 import subprocess
 import sys
@@ -30,6 +31,8 @@ def test_the_command_learns_what_the_api_does(run, stored, tmp_path):
 def test_the_general_commands_take_the_grammar(run, german, stored):
     assert run("order", stored, SAMPLE).stdout.encode() == german.order(SAMPLE).to_conllu()
     assert "OP-SPEC" in run("show", stored).stdout
+    judged = run("judge", stored, DOCS / "examples" / "freezing.conllu", "--format", "jsonl").stdout.splitlines()
+    assert judged and all(it["score"] == pytest.approx(math.log(it["probability"])) for it in map(json.loads, judged))
 
 
 def test_showing_imports_nothing_heavy(stored):

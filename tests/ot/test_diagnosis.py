@@ -159,3 +159,11 @@ def test_the_plot_of_the_fit():
     tableaux = ot.Tableaux.from_arrays([[[0, 1], [1, 0]], [[0, 0], [1, 0]]], [[80, 20], [0, 0]])
     [axes] = ot.predict(ot.Grammar.from_ranking(["C1", "C2"]), tableaux).plot().to_matplotlib().axes
     assert axes.collections[0].get_offsets().tolist() == [[0.8, 0.5], [0.2, 0.5]]
+
+
+def test_a_wide_tableau_says_why_it_leaves_constraints_out():
+    tableaux = ot.Tableaux.from_arrays([[[0] * 13, [1] * 13]], [[1, 0]])
+    grammar = ot.Grammar(tableaux.constraints, (1.0,) + (0.0,) * 12, "maxent", 0.0)
+    assert "12 constraints that tell none of these apart or have no weight" in str(
+        ot.explain(tableaux, grammar).tableau(0)
+    )

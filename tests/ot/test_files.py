@@ -314,7 +314,7 @@ def test_a_constraint_is_not_taken_for_the_frequency(saved):
         ot.read(saved(with_column("count", [1, 2, 3, 4])))
 
 
-@pytest.mark.parametrize("header", ["mu,sigma^2", "mean,variance", "μ,σ²"])
+@pytest.mark.parametrize("header", ["mu,sigma^2", "mean,variance", "μ,σ²", "mu,variance\n,(weight),(squared)"])
 def test_a_priors_variance(saved, header):
     assert ot.read_priors(saved(f"Constraint,{header}\nMax,1,4\n")) == ({"Max": 1}, {"Max": 2})
 

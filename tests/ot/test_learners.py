@@ -116,6 +116,12 @@ def test_fixed_rankings_hold_against_the_data():
         ot.learn(VARIATION, fixed=[*fixed, ("C1", "C2")])
 
 
+@pytest.mark.parametrize("options", [{}, {"noise": 0}, {"model": "hg"}, {"model": "exponential-hg"}], ids=str)
+def test_the_form_that_a_fixed_ranking_excludes_never_wins(options):
+    grammar = ot.learn(VARIATION, fixed=[("C2", "C1")], steps=400, **options)
+    assert list(ot.predict(grammar, VARIATION, trials=10_000).probabilities) == [0, 1]
+
+
 @given(small_tableaux() | small_tableaux(hidden=True))
 def test_demotion_finds_a_ranking_just_where_there_is_one(tableaux):
     if fitting_orders(tableaux):

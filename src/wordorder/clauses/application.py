@@ -100,7 +100,7 @@ class AppliedGrammar:
                 text,
                 True,
                 probability,
-                math.log(max(probability, 1e-12)),
+                math.log(max(probability, 1e-300)),
                 is_exact,
                 is_best,
                 preferred,

@@ -143,11 +143,11 @@ def _encoded(ordered: Treebank, format: str) -> bytes:
 def _clause_table(judgements: Judgements, spelled: bool) -> Table:
     from wordorder.ordering.orders import spelled_probability
 
-    columns = ("sent_id", "head", "clause", "probability", "preferred", "against", "exact")
+    columns = ("sent_id", "head", "clause", "probability", "preferred", "against", "exact", "score")
     rows = [
-        (it.sent_id, it.head, it.text, probability, "" if it.is_best else it.best, it.reason, it.exact)
+        (it.sent_id, it.head, it.text, probability, "" if it.is_best else it.best, it.reason, it.exact, it.score)
         for it in cast("Iterable[ClauseJudgement]", judgements)
         for probability in [spelled_probability(it.probability, it.exact) if spelled else it.probability]
     ]
-    width = len(columns) - spelled  # a tilde marks an estimate
+    width = len(columns) - 2 * spelled  # a tilde marks an estimate
     return Table("The order of each clause", columns[:width], [row[:width] for row in rows])

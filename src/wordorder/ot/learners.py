@@ -97,8 +97,7 @@ def gla(
     schedule = PlasticitySchedule(steps, plasticity, decay, stages, spreading)
     start = _starting_grammar(tableaux, model, noise, initial)
     pairs = fixed_columns(tableaux, fixed)
-    if gap is None:
-        gap = 0.0 if MODELS[start.model].exponential else _NOISES_APART * start.noise
+    gap = _NOISES_APART * start.noise if gap is None else gap
     samples = gradual.USUAL_SAMPLES.get(parsing, 1) if samples is None else samples
     if not (1 <= samples <= MOST_SAMPLES and 0 <= gap < math.inf):
         raise InputError(f"samples must be from 1 to {MOST_SAMPLES:,}, and the gap at least 0")

@@ -59,7 +59,7 @@ class TableauTable(Table):
                 r"\cellcolor[gray]{0.87}" * self.is_shaded(row, at) + markup.latex(it) for at, it in enumerate(texts)
             )
             if row < 0 and len(texts) > _MOST_LEVEL_NAMES:
-                cells = (rf"\rotatebox{{90}}{{{it}}}" for it in cells)
+                cells = (rf"\rotatebox{{90}}{{{it}~}}" for it in cells)
             rules = r"\hline" * (2 if row == bool(self.weights) - 1 else 1)
             lines.append(" & ".join([r"\ding{43}" * (row in printed.pointed), *cells]) + rf" \\{rules}")
         notes = (rf"\smallskip\noindent{{\footnotesize {markup.latex(note)}\par}}" for note in self.notes)

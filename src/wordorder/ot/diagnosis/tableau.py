@@ -66,9 +66,8 @@ class Tableau:
         if len(shown) < len(self.labels):
             notes.append(f"Not shown: {counted(len(self.labels) - len(shown), 'candidate')}.")
         if len(columns) < len(self.columns):
-            notes.append(
-                f"Not shown: {counted(len(self.columns) - len(columns), 'constraint')} that tell none of these apart."
-            )
+            reason = "tell none of these apart" + " or have no weight" * (not self.is_ranked)
+            notes.append(f"Not shown: {counted(len(self.columns) - len(columns), 'constraint')} that {reason}.")
         pointed = [place for place, row in enumerate(shown) if self._losing_place(row) is None]
         header = ["candidate", *(self.grammar.constraints[column] for column in columns), *extras]
         table = TableauTable(f"Input: {self.input}", header, rows, notes, pointed)

@@ -64,7 +64,7 @@ def _named_numbers(sheet: Sheet, columns: list[str]) -> dict[str, list[float]]:
     for line, cells in sheet.rows():
         if not rows and not any(cell.strip() and is_number(cell) for cell in cells[1:]):
             names = [_usual_name(cell) for cell in cells[1 : filled_width(cells)]]
-            is_variance = "variance" in names and "sigma" in columns
+            is_variance |= "variance" in names and "sigma" in columns
             names = ["sigma" if name == "variance" else name for name in names]
             order = [names.index(name) for name in columns] if sorted(names) == columns else order
             continue

@@ -58,7 +58,7 @@ def tableau_figure(tableau: TableauTable) -> Figure:
         16 + max(0 if upright and at else width_of(name, 12), 14, *(width_of(row[at]) for row in grid))
         for at, name in enumerate(names)
     ]
-    edges = [0.5, *(28 + edge for edge in accumulate(widths))]
+    edges = [0.5, *(40 + edge for edge in accumulate(widths))]
     top = 16 + max(width_of(name, 12) for name in names[1:]) if upright else _ROW + 2
     bottom = top + _ROW * len(grid)
     drawing.rect(0.5, 0.5, edges[-1], top, WASH)
