@@ -122,6 +122,11 @@ def test_the_form_that_a_fixed_ranking_excludes_never_wins(options):
     assert list(ot.predict(grammar, VARIATION, trials=10_000).probabilities) == [0, 1]
 
 
+def test_a_fixed_ranking_is_not_lost_in_weights_that_vanish():
+    with pytest.raises(InputError, match="past what a number can hold"):
+        ot.learn(VARIATION, fixed=[("C2", "C1")], model="exponential-hg")
+
+
 @given(small_tableaux() | small_tableaux(hidden=True))
 def test_demotion_finds_a_ranking_just_where_there_is_one(tableaux):
     if fitting_orders(tableaux):

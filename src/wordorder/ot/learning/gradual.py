@@ -102,7 +102,7 @@ def run(
 
 def overflow() -> InputError:
     """The error for values that have run away."""
-    return InputError("the values grew past what a number can hold", "Lower the plasticity or the leak.")
+    return InputError("the values grew past what a number can hold", "Lower the plasticity or leak, or fix less.")
 
 
 @also_in_kernels

@@ -40,7 +40,8 @@ def run(
     parses = data.starts, data.parses, tableaux.tableau_of(data.parses), tableaux.datum_tableaux
     space = Listed(evaluator, evaluator.marks, evaluator.order, *parses)
     for point in gradual.run(_learn, space, method, data.frequencies, initial, schedule, rng):
-        if evaluator.exponential and point.step and max(point.values) > HIGHEST_EXPONENT:
+        sunk = (-point.values[higher] for higher in method.fixed[:, 0])  # a weight of 0 would outweigh nothing
+        if evaluator.exponential and point.step and max((*point.values, *sunk)) > HIGHEST_EXPONENT:
             raise gradual.overflow()
         yield point
 
