@@ -1,13 +1,11 @@
 """What a grammar does in real clauses: each order against its neighbours, in which two adjacent units change places."""
 
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 
 import numpy as np
 
 from wordorder.clauses.candidates.search import Forest, best_parses
-from wordorder.clauses.constraints.constraint import Constraint
-from wordorder.clauses.constraints.marking import forest_of
 from wordorder.clauses.extraction.clauses import Clauses, clauses_of
 from wordorder.clauses.extraction.segmentation import Segmentation
 from wordorder.clauses.stored import Decision, Evidence
@@ -19,13 +17,12 @@ _MOST_DECISIONS = 40
 _IDEAL_WORDS = 6
 
 
-def evidence_of(
-    clauses: Clauses, constraints: Sequence[Constraint], ranking: Grammar, copied: bool = False
-) -> Evidence:
+def evidence_of(clauses: Clauses, forest: Forest, ranking: Grammar, copied: bool = False) -> Evidence:
     """The rankings that hold in every run and make real orders win, each with a short example."""
     if len(clauses) > _MOST_CLAUSES:
-        clauses = clauses.take(np.linspace(0, len(clauses) - 1, _MOST_CLAUSES).astype(np.int64))
-    clause, swap, surplus = _neighbours(clauses, forest_of(clauses, constraints), ranking)
+        sample = np.linspace(0, len(clauses) - 1, _MOST_CLAUSES).astype(np.int64)
+        clauses, forest = clauses.take(sample), forest.take(sample)
+    clause, swap, surplus = _neighbours(clauses, forest, ranking)
     support = _support(surplus, np.array(ranking.values), ranking.model)
     higher, lower, rows = support.argmax(axis=1), support.argmin(axis=1), np.arange(len(clause))
     wins, is_conflict = _wins(support, ranking.model), (support.max(axis=1) > 0) & (support.min(axis=1) < 0)
@@ -63,10 +60,8 @@ def _swapped(place: Longs, first: int | Longs) -> Longs:
 
 def _neighbours(clauses: Clauses, forest: Forest, ranking: Grammar) -> tuple[Longs, Longs, Floats]:
     """For each neighbour: its clause, the first place swapped, and its best tree's marks less the real order's."""
-    own, found = (
-        best_parses(forest, ranking),
-        [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, len(ranking.values))))],
-    )
+    own = best_parses(forest, ranking)
+    found = [(np.zeros(0, np.int64), np.zeros(0, np.int64), np.zeros((0, len(ranking.values))))]
     for first in range(int(clauses.sizes.max(initial=1)) - 1):
         chosen = np.flatnonzero(clauses.sizes > first + 1)
         swapped = forest._replace(observed=clauses.preceding(_swapped(clauses.place, first))).take(chosen)

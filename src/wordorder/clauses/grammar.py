@@ -132,8 +132,8 @@ class ClauseGrammar(Plotted):
         """What `show` says of the clauses that it was learned from, for those of another treebank."""
         from wordorder.clauses.evidence import evidence_of
 
-        clauses = self.applied(source).clauses
-        return Report(self._tables(evidence_of(clauses, self.constraints, self.ranking, self.stored.format_1)))
+        applied = self.applied(source)
+        return Report(self._tables(evidence_of(applied.clauses, applied.forest, self.ranking, self.stored.format_1)))
 
     def applied(self, source: TreebankSource, sent_id: str | None = None, seed: int = 0) -> AppliedGrammar:
         """The grammar applied to a treebank in memory."""

@@ -27,7 +27,7 @@ from wordorder.clauses.learning.targets import (
     read_targets,
     standard_marks,
 )
-from wordorder.clauses.stored import StoredGrammar
+from wordorder.clauses.stored import Evidence, StoredGrammar
 from wordorder.errors import InputError, known_options_only
 from wordorder.numerics.kernels import Floats, Longs
 from wordorder.ot.grammar import CurvePoint, Grammar
@@ -51,10 +51,8 @@ def learn(
     `constraints` are added to the built-in ones, or replace those of the same name. `without` switches off constraints
     or whole families. `targets` gives the supervised scheme its trees.
     """
-    settings, active = (
-        settings_for(scheme, options),
-        selected(constraints, {*([without] if isinstance(without, str) else without)} - set(RETIRED)),
-    )
+    settings = settings_for(scheme, options)
+    active = selected(constraints, {*([without] if isinstance(without, str) else without)} - set(RETIRED))
     if targets is not None and settings.scheme != "supervised":
         raise InputError("only the supervised scheme may see target structures", "Choose it, or give no targets.")
     given = None if targets is None else read_targets(targets)
@@ -70,8 +68,7 @@ def learn(
     )
     evidence = None
     if settings.scheme != "none":
-        ranking = _learned(ranking, instances, active, settings, given)
-        evidence = evidence_of(instances.clauses, active, ranking)
+        ranking, evidence = _learned(ranking, instances, active, settings, given)
     own = [each for each in active if not is_built_in(each)]
     demands = {each.name: each.description for each in own}
     return ClauseGrammar(StoredGrammar(ranking, demands, instances.coverage, instances.lexicon, evidence=evidence), own)
@@ -79,7 +76,7 @@ def learn(
 
 def _learned(
     start: Grammar, instances: Instances, constraints: list[Constraint], settings: Settings, given: Targets | None
-) -> Grammar:
+) -> tuple[Grammar, Evidence]:
     clauses, readings = _forest_clauses(instances, settings)
     forest = forest_of(clauses, constraints)
     permitted = np.ones(len(clauses), np.bool_)
@@ -91,10 +88,11 @@ def _learned(
     if (targets := _target_marks(clauses, readings, forest, settings, given)) is not None:
         training = training._replace(targets=targets.astype(np.float32))
     if settings.learner == "maxent":
-        return maxent.learn(start, forest, training, settings)
-    return gla.learn(
-        start, forest, training, settings, np.array([each.family == INTERPRETATION for each in constraints])
-    )
+        ranking = maxent.learn(start, forest, training, settings)
+    else:
+        interpretive = np.array([each.family == INTERPRETATION for each in constraints])
+        ranking = gla.learn(start, forest, training, settings, interpretive)
+    return ranking, evidence_of(instances.clauses, forest.take(readings[:-1]), ranking)
 
 
 def _forest_clauses(instances: Instances, settings: Settings) -> tuple[Clauses, Longs]:

@@ -15,7 +15,7 @@ from wordorder.clauses.candidates.chart import FITS, chart, pair_site, slot_site
 from wordorder.clauses.candidates.search import Forest
 from wordorder.clauses.constraints.constraint import Constraint, Scope, failure
 from wordorder.clauses.extraction.clauses import Clauses
-from wordorder.clauses.inputs import ClauseType, Unit
+from wordorder.clauses.inputs import PERIPHERAL, ClauseType, Unit
 from wordorder.clauses.xbar import GAPS, SLOTS, Gap, Slot, Sort
 from wordorder.errors import InputError
 from wordorder.numerics.arrays import spans
@@ -56,7 +56,8 @@ class _UnitAttributes(_Attributes):
     """The units. A column named by `_FEATURE` and a name holds that feature."""
 
     def __init__(self, clauses: Clauses) -> None:
-        super().__init__(clauses.units, Unit._fields, Unit)
+        units = clauses.units.with_columns(peripheral=pl.col("function").is_in(PERIPHERAL))  # it saves calls
+        super().__init__(units, (*Unit._fields, "peripheral"), Unit)
         self.clauses = clauses
 
     def column(self, name: str) -> tuple[Longs, list[Any]]:
