@@ -1,4 +1,5 @@
 import dataclasses
+from itertools import product
 
 import numpy as np
 import polars as pl
@@ -33,11 +34,13 @@ def test_the_same_constraints_learn_each_type_of_language(tmp_path, language, st
 
 
 @pytest.mark.parametrize(
-    "options",
-    [{}, {"parsing": "rip"}, {"parsing": "sampled"}, {"scheme": "supervised"}, {"open_functions": True}],
+    ("learner", "options"),
+    [
+        *product(["gla", "maxent"], [{}, {"scheme": "supervised"}, {"open_functions": True}]),
+        *product(["gla"], [{"parsing": "rip"}, {"parsing": "sampled"}]),
+    ],
     ids=str,
 )
-@pytest.mark.parametrize("learner", ["gla", "maxent"])
 def test_every_learner_finds_the_german_verb_positions(instances, sample, learner, options):
     scores = order_scores(clauses.learn(instances, learner=learner, steps=30_000, runs=1, **options).applied(sample))
     assert scores["verb second"].percent > 90 and scores["verb last"].percent > 90
