@@ -37,7 +37,7 @@ class Tokens:
 
     def string(self, what: str) -> str:
         """The next token, which must be a string."""
-        return _unquoted(self._next(_STRING, what))
+        return _unquoted(self._next(_STRING, what)[1:-1])
 
     def name(self, what: str) -> str:
         """The next token, which must be a name in angle brackets."""
@@ -65,7 +65,8 @@ class Tokens:
         unusual: dict[int, list[float]] = {}
         while True:
             row, self.position = _plain_candidates(self._bytes, self.position, len(labels), spans, marks)
-            labels += [_unquoted(self.text[start:end]) for start, end in spans[len(labels) : row].tolist()]
+            found = [self.text[start + 1 : end - 1] for start, end in spans[len(labels) : row].tolist()]
+            labels += _unquoted(b"\0".join(found)).split("\0")[: len(found)]  # all at once; text holds no zero byte
             if row == count:
                 break
             labels.append(self.string(f"candidate {row + 1} of {count}"))
@@ -106,7 +107,7 @@ class Tokens:
 
 
 def _unquoted(token: bytes) -> str:
-    return composed(token[1:-1].decode().replace('""', '"'))
+    return composed(token.decode().replace('""', '"'))
 
 
 @lean_kernel

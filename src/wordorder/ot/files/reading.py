@@ -105,8 +105,8 @@ def opened_file(path: str | PathLike[str], encoding: str | None, column: int | N
             raise InputError(cause, remedy, path, 1)
     if is_stored(data.removeprefix(BOM_UTF8)):  # always UTF-8, whatever the other files are
         return Grammar.from_file(GrammarFile(path, data))
-    text = b"".join(as_utf8([data], encoding, path))
-    return read_praat(text, path, column) if is_praat(text) else Sheet.of_text(text.decode(), path)
+    data = b"".join(filter(None, as_utf8([data], encoding, path)))  # a single block is not copied
+    return read_praat(data, path, column) if is_praat(data) else Sheet.of_text(data.decode(), path)
 
 
 def is_stored(text: bytes) -> bool:
