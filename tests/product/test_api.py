@@ -85,7 +85,7 @@ def test_judge_gives_one_type_under_either_grammar(sample_rules, few, run):
     assert [(it.sent_id, it.head) for it in judged] == [(it.sent_id, it.head) for it in CLAUSES.competitions(few)]
     lines = run("judge", RELEASED / "clauses-1.json", "-", "--format", "jsonl", input=few.to_conllu().decode()).stdout
     rows = list(map(json.loads, lines.splitlines()))
-    assert list(rows[0]) == ["sent_id", "head", "clause", "probability", "preferred", "against"]
+    assert list(rows[0]) == ["sent_id", "head", "clause", "probability", "preferred", "against", "exact", "score"]
     assert [row["preferred"] or row["clause"] for row in rows] == [it.best for it in judged]
 
 
