@@ -78,6 +78,13 @@ def test_the_pairs_are_those_of_brute_force(parent, data):
         ("iobj,form!~^k", "obj,frequency<11", None, (0, 10)),
         ("iobj,place=2", "obj", None, (30, 30)),
         ("iobj,adjacent=no", "head", "place=1", (0, 10)),
+        ("indirect object", "the pronoun object", None, (0, 10)),
+        ("object, pronoun", "dative dependent", None, (10, 10)),
+        ("indirect object,words>1", "object [Case=Acc]", None, (30, 30)),
+        ("indirect object “kind, eva”", "verb", None, (0, 40)),
+        ("determiner", "noun", "in noun phrases", (30, 30)),
+        ("determiner", "verb", None, (0, 0)),
+        ("determiner, pronoun or indirect object", "head", None, (30, 80)),
     ],
 )
 def test_patterns(giving, first, second, under, share):
@@ -159,7 +166,11 @@ def test_shards_and_ready_features_give_the_same_answer(file):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"first": "noun"}, "Did you mean NOUN"),
+        ({"first": "Noun"}, "Did you mean NOUN"),
+        ({"first": "noun"}, "NOUN and VERB are tags"),
+        ({"first": "pronoun objcet"}, "cannot read the pattern 'pronoun objcet'.*Did you mean 'object'"),
+        ({"first": "obj", "under": "in main clowns xyzzy"}, "cannot read the pattern"),
+        ({"first": "obl:arg"}, "no word has the relation 'obl:arg'.*40 with iobj"),
         ({"first": "Kase=Dat"}, "no word has the feature 'Kase'.*Case"),
         ({"first": "Case=Gen"}, "no word has the Case 'Gen'"),
         ({"first": "obj,"}, "cannot read the pattern"),
@@ -269,3 +280,29 @@ def test_examples_compile(compiled):
     assert "Output written" in compiled(
         "\n\n".join([answer.to_gb4e(), answer.to_forest(), odd.to_gb4e(), odd.to_forest()])
     )
+
+
+def test_the_finite_verb_is_the_anchor_of_a_finite_clause_only():
+    corpus = treebank(
+        "hat/AUX/aux/3/VerbForm=Fin es/PRON/obj/3 gesehen/VERB/root/0", "es/PRON/obj/2 sehen/VERB/root/0/VerbForm=Inf"
+    )
+    assert query(corpus, "object", "anchor").share == (1, 2)
+    assert query(corpus, "object", "finite verb").share == (0, 1)
+    assert "Does object precede verb in main clauses?" in str(query(corpus, "object", "verb", under="in main clauses"))
+
+
+@pytest.mark.parametrize("first", ["iobj", "indirect object"])
+def test_a_rare_label_for_the_indirect_object_gets_a_hint(first):
+    corpus = treebank(DATIVE_FIRST, *[DATIVE_FIRST.replace("iobj", "obl:arg")] * 3)
+    assert "1 word with the relation iobj, and 3 with obl:arg" in str(query(corpus, first, "obj"))
+    assert not query(corpus, "obl:arg", "obj").hints and not query(corpus, "iobj|obl:arg", "obj").hints
+
+
+def test_a_contraction_stays_whole():
+    sample = wordorder.sample()
+    index, at = sample.nonwords.filter(form="im").select("sentence", "id").row(0)
+    example = Example(sample[index], (at,))
+    assert example.text == sample[index].text.replace(" im ", " [im] ", 1)
+    words, glosses = (line.count("} {") for line in example.to_gb4e().splitlines()[1:3])
+    assert r"\textbf{im}" in example.to_gb4e() and "{ADP.DET}" in example.to_gb4e() and words == glosses
+    assert r"{\textbf{im} (in)}" in example.to_forest() and "{(dem)}" in example.to_forest()

@@ -3,6 +3,7 @@
 import logging
 from contextlib import suppress
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import Annotated, Any, Literal, TypedDict
 
@@ -84,10 +85,15 @@ def report(
 
 @command(app)
 def query(
-    first: Annotated[str, typer.Argument(help="A pattern: obj, ADJ, head, anchor, or like obj,Case=Dat,pos!=PRON.")],
+    first: Annotated[str, typer.Argument(help="A pattern: 'pronoun object', obj, ADJ, head, obj,Case=Dat,pos!=PRON.")],
     second: Annotated[str, typer.Argument(help="The pattern that it is thought to precede.")],
     treebanks: Treebanks,
-    under: Annotated[str | None, typer.Option(metavar="PATTERN", help="Count only under such heads.")] = None,
+    under: Annotated[
+        str | None, typer.Option(metavar="PATTERN", help="Count only under such heads: 'in main clauses', VERB.")
+    ] = None,
+    grammar: Annotated[
+        Path | None, typer.Option(help="Count as its sketch does: across clause unions, a repeated sentence once.")
+    ] = None,
     by: Annotated[
         list[str] | None,
         typer.Option(
@@ -111,12 +117,13 @@ def query(
 ) -> None:
     """Does FIRST precede SECOND under one head? Counts with intervals, predictors or a regression, and examples."""
     corpus = wordorder.Corpus(*treebanks, **reading)
-    answer = wordorder.query(
-        corpus, first, second, under=under, by=by or (), model=model, least=least, examples=examples, **origin
-    )
+    ask = partial(wordorder.query, under=under, by=by or (), model=model, least=least, examples=examples, **origin)
+    answer = ask(corpus, first, second, grammar=grammar)
     if format in ("gb4e", "forest"):
         note(answer.verdict)
-    answer.write_to(output, format, corpus.inputs)
+    for hint in answer.hints if output or format not in (None, "text") else ():
+        note(hint)
+    answer.write_to(output, format, [*corpus.inputs, grammar])
 
 
 @command(app)

@@ -34,12 +34,16 @@ def is_number(name: str) -> bool:
 
 @dataclass(frozen=True)
 class PairFeatures:
-    """Some pairs, the `sentence` number, `document` and `genre` of each sentence, and each lemma's frequency."""
+    """Some pairs, the `sentence` number, `document` and `genre` of each sentence, and each lemma's frequency.
+
+    `parent` has each node's governor, if it is not that of the trees.
+    """
 
     features: Features
     pairs: Pairs
     origins: pl.DataFrame
     frequencies: Mapping[str, int]
+    parent: Numbers | None = None
 
     def __getitem__(self, name: str) -> Feature:
         """`first.X`, `second.X`, `head.X` or `difference.X` for a word's feature X; `comment.KEY`; or `OF_PAIR`."""
@@ -96,7 +100,7 @@ class PairFeatures:
             return np.asarray(abs(self.pairs.first - self.pairs.second))
         if part == "difference":
             return np.asarray(self._numbers("first", name) - self._numbers("second", name))
-        nodes, parent = getattr(self.pairs, part), self.features.trees.parent
+        nodes, parent = getattr(self.pairs, part), self.features.trees.parent if self.parent is None else self.parent
         if name.startswith("place"):
             # All members of all domains, sorted by their head and then by their position.
             size, own = len(parent), np.arange(len(parent))

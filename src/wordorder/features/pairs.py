@@ -66,10 +66,16 @@ def ordered_pairs(all_members: Members, reach: int) -> Pairs:
     return _with_ranges(all_members, all_members.members, start, end)
 
 
-def matching_pairs(features: Features, first: Pattern, second: Pattern, under: Pattern) -> tuple[Pairs, Flags]:
-    """The pairs of nodes that fit the patterns, and for each whether it also fits them the other way round."""
+def matching_pairs(
+    features: Features, first: Pattern, second: Pattern, under: Pattern, *, parent: Ints | None = None
+) -> tuple[Pairs, Flags]:
+    """The pairs of nodes that fit the patterns, and for each whether it also fits them the other way round.
+
+    `parent` gives other governors than those of the trees.
+    """
     heads, fits_first, fits_second = map(features.matching, (under, first, second))
-    pairs = paired(_members(features, first, fits_first, heads), _members(features, second, fits_second, heads))
+    parent = features.trees.parent if parent is None else parent
+    pairs = paired(*(_members(features, *it, heads, parent) for it in ((first, fits_first), (second, fits_second))))
     return pairs, fits_second[pairs.first] & fits_first[pairs.second] & (place_of(first) == place_of(second))
 
 
@@ -78,9 +84,8 @@ def _with_ranges(firsts: Members, seconds: Numbers, start: Numbers, end: Numbers
     return Pairs(np.repeat(firsts.domains, counts), np.repeat(firsts.members, counts), seconds[spans(start, counts)])
 
 
-def _members(features: Features, pattern: Pattern, fits: Flags, heads: Flags) -> Members:
+def _members(features: Features, pattern: Pattern, fits: Flags, heads: Flags, parent: Ints) -> Members:
     if place_of(pattern) == "dependent":
-        parent = features.trees.parent
         nodes: Ints = np.flatnonzero(fits & (parent != NO_NODE)).astype(np.int32)
         nodes = nodes[heads[parent[nodes]]]
         nodes = nodes[np.argsort(parent[nodes], kind="stable")]

@@ -35,6 +35,7 @@ class Answer(plots.Plotted):
         model: the regression, if a formula was given.
         examples, counterexamples: short sentences with this order, and with the reverse.
         symmetric: the number of pairs left out because they fit the patterns either way round.
+        hints: where the treebank mostly has another label than the one asked for.
     """
 
     first: str
@@ -48,6 +49,7 @@ class Answer(plots.Plotted):
     counterexamples: Sequence[Example]
     symmetric: int
     least: int
+    hints: Sequence[str] = ()
 
     @cached_property
     def pairs(self) -> pl.DataFrame:
@@ -92,6 +94,12 @@ class Answer(plots.Plotted):
     def shares(self, least: int = 1) -> list[tuple[str, Share]]:
         """The share of all pairs, and then those of every breakdown."""
         return [*self._grouped([]), *(row for by in self.by for row in self.breakdown(by, least))]
+
+    def named_pairs(self, columns: Sequence[str]) -> pl.DataFrame:
+        """A row per pair, with the `name` of the row of counts that it belongs to where these columns are crossed."""
+        parts = [pl.lit(f"{it}=") + pl.col(it).cast(pl.String).replace("", "-") for it in columns] or [pl.lit("all")]
+        frame = self.found.frame(list(dict.fromkeys([*columns, "document"])))
+        return frame.with_columns(name=pl.concat_str(parts, separator=", "))
 
     def tables(self) -> Sequence[Table]:
         parts = [
@@ -138,9 +146,7 @@ class Answer(plots.Plotted):
         return [name for names in self.by.values() for name in names]
 
     def _grouped(self, columns: Sequence[str], least: int = 1) -> list[tuple[str, Share]]:
-        parts = [pl.lit(f"{it}=") + pl.col(it).cast(pl.String).replace("", "-") for it in columns] or [pl.lit("all")]
-        frame = self.found.frame(list(dict.fromkeys([*columns, "document"])))
-        frame = frame.with_columns(name=pl.concat_str(parts, separator=", "))
+        frame = self.named_pairs(columns)
         rare = pl.len().over("name") < least
         rare &= pl.col("name").filter(rare).n_unique() > 1
         frame = frame.with_columns(
@@ -164,7 +170,8 @@ class Answer(plots.Plotted):
     def _question(self, plain: bool = False) -> str:
         under = self._words(plain)[2]
         is_said = not self.under or under in self._words(plain)[:2]
-        return f"Does {self._claim('precede', plain)}{'' if is_said else f' under {under}'}?"
+        where = under if under.lower().startswith("in ") else f"under {under}"
+        return f"Does {self._claim('precede', plain)}{'' if is_said else f' {where}'}?"
 
     def _plain(self, label: str) -> str:
         """A label with its features in the words of a paper."""
@@ -183,7 +190,7 @@ class Answer(plots.Plotted):
             (name, it.total, it.hits, it.total - it.hits, *(100 * value for value in (it.value, *it.interval())))
             for name, it in self.shares(least)
         ]
-        notes = [self.verdict] + [f"Intervals allow for {described(self.found.origins)}."] * bool(rows)
+        notes = [self.verdict, *self.hints] + [f"Intervals allow for {described(self.found.origins)}."] * bool(rows)
         if self.symmetric:
             notes.append(f"Left out: {counted(self.symmetric, 'pair')} in which both words fit both patterns.")
         plain = {str(row[0]): self._plain(str(row[0])) for row in rows} | {self._question(): self._question(plain=True)}

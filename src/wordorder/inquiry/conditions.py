@@ -1,20 +1,28 @@
-"""A query's patterns. They can also hold comparisons, regular expressions, and features that only a pair has."""
+"""A query's patterns. They can also hold a sketch's words, comparisons, regular expressions and a pair's features."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
 from dataclasses import replace
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
 from wordorder.errors import InputError
+from wordorder.features.nodes import Features
 from wordorder.features.of_pairs import OF_MEMBER, PairFeatures, is_number, is_of_pair
 from wordorder.features.pairs import PARTS, Pairs, matching_pairs
-from wordorder.features.patterns import Condition, Pattern, parse_pattern
-from wordorder.numerics.kernels import Flags
+from wordorder.features.patterns import Condition, parse_pattern
+from wordorder.grammar.sketch.names import names_of
+from wordorder.grammar.statements import ANCHOR, HEAD, NOUN_PHRASES, PREDICATES, Operand
+from wordorder.numerics.kernels import Flags, Ints
+from wordorder.treebank.schemes.scheme import Scheme, name_of
 
-_ITEM = re.compile(r"(?:\\.|\{[^}]*\}|\[[^\]]*\]|[^,])+|(?<![^,])(?![^,])")  # to the next comma outside brackets
+# Up to the next comma outside brackets and quotations.
+_ITEM = re.compile(r'(?:\\.|\{[^}]*\}|\[[^\]]*\]|(?<![^\s,])["“„][^"“”]+["“”]|[^,])+|(?<![^,])(?![^,])')
+_IN_WORDS = re.compile(r'[^\[|]*(\w\s+[\w\[]|["“„])|\[[^:]*=')
+_KINDS_OF_HEAD = {r"\bnouns?\b(?! phrase)": NOUN_PHRASES, r"\b(verb|predicate)s?\b(?! phrase)": PREDICATES}
 _TEST = re.compile(r"\s*([\w.]+)\s*(!?~|[<>]=?|!?=)\s*(.+?)\s*")
 _COMPARISONS = {"<": pl.Series.lt, "<=": pl.Series.le, ">": pl.Series.gt, ">=": pl.Series.ge}
 
@@ -44,13 +52,30 @@ class Test(NamedTuple):
         return np.asarray(found.to_numpy()[feature.codes] != self.operator.startswith("!"))
 
 
-def parse(text: str) -> tuple[Pattern, list[Test]]:
-    """A pattern's conditions on a word alone, and its other tests."""
-    plain, tests = [], []
+class Parsed(NamedTuple):
+    """The patterns of which a word must fit one, and its other tests."""
+
+    operand: Operand
+    tests: list[Test]
+
+
+def parse(texts: Sequence[str], scheme: Scheme) -> list[Parsed]:
+    """The first word, the second, and their head. Unlike the anchor, "the finite verb" is only in a finite clause."""
+    *members, head = (_parsed(text, scheme, is_scope=part == "head") for part, text in zip(PARTS, texts, strict=True))
+    named = (own for text, (own, _) in zip(texts, members, strict=False) if "finite verb" in text.lower())
+    if any(all(ANCHOR[0][0] in pattern for pattern in operand) for operand in named):
+        head = Parsed(((*head.operand[0], Condition("finite", ("yes", "auxiliary"))),), head.tests)
+    return [*members, head]
+
+
+def _parsed(text: str, scheme: Scheme, is_scope: bool) -> Parsed:
+    plain, words, tests = [], [], []
     for item in _ITEM.findall(text):
         test = Test(*found.groups()) if (found := _TEST.fullmatch(item)) else None
         if test and (test.operator not in ("=", "!=") or test.feature in OF_MEMBER or is_of_pair(test.feature)):
             tests.append(test)
+        elif not test and _is_in_words(item.strip(), scheme):
+            words.append(" ".join(item.split()))
         else:
             plain.append(item)
     pattern = parse_pattern(",".join(plain)) if plain else ()
@@ -58,24 +83,55 @@ def parse(text: str) -> tuple[Pattern, list[Test]]:
         it.feature in ("head", "anchor") and it != Condition(it.feature, ("yes",), whole=it.whole) for it in pattern
     ):
         raise InputError(f"{text!r} cannot hold", "Write head or anchor by itself; any other pattern is a dependent.")
-    return pattern, tests
+    is_series = len(words) > 1 and " or " in words[-1]  # elsewhere a comma means "and"
+    operand = _meaning((", " if is_series else " ").join(words), scheme, is_scope) if words else ((),)
+    return Parsed(tuple((*own, *pattern) for own in operand), tests)
 
 
-def chosen(of: PairFeatures, parsed: Iterable[tuple[Pattern, list[Test]]]) -> tuple[PairFeatures, int]:
+def _is_in_words(item: str, scheme: Scheme) -> bool:
+    """Where the scheme's labels are not known, any single word may be one of them."""
+    is_label = item == "head" or item in scheme.relations or not scheme.relations
+    return bool(_IN_WORDS.match(item)) or (not is_label and item.split("/")[0] in names_of(name_of(scheme)).terms)
+
+
+def _meaning(words: str, scheme: Scheme, is_scope: bool) -> Operand:
+    """As in a sketch, "the noun" is the head of a noun phrase, and "the verb" that of a clause or verb phrase."""
+    from wordorder.grammar.sketch.parsing import parse_members, parse_scope  # the parser is slow to load
+
+    try:
+        operand = (parse_scope(words, name_of(scheme)),) if is_scope else parse_members(words, name_of(scheme))
+    except InputError as error:
+        remedy = 'Write it like "pronoun object" or obj,pos=PRON; a head may be "in main clauses" or VERB.'
+        remedy = error.remedy if error.remedy.startswith("Did you mean") else remedy
+        raise InputError(f"cannot read the pattern {words!r}", remedy) from error
+    kind = [condition for name, condition in _KINDS_OF_HEAD.items() if re.search(name, words.lower())]
+    return tuple((*it, *kind) if HEAD[0][0] in it and len(kind) == 1 else it for it in operand)
+
+
+def pairs_of(features: Features, parsed: Sequence[Parsed], parent: Ints | None) -> tuple[Pairs, Flags]:
+    """What `matching_pairs` gives, for any choice among the operands' patterns."""
+    choices = product(*(it.operand for it in parsed))
+    found = [matching_pairs(features, first, second, under, parent=parent) for first, second, under in choices]
+    if len(found) == 1:
+        return found[0]
+    pairs = Pairs(*np.unique(np.hstack([own for own, _ in found]).astype(np.int64), axis=1))
+    return pairs, np.isin(pairs.second * len(features) + pairs.first, pairs.first * len(features) + pairs.second)
+
+
+def chosen(of: PairFeatures, parsed: Sequence[Parsed]) -> tuple[PairFeatures, int]:
     """The pairs that fit the three patterns, and how many more fit them either way round and so have no order.
 
     Where the two patterns are the same, `first` is the word whose lemma comes first in the alphabet.
     """
-    (first, second, under), tests = zip(*parsed, strict=True)
-    pairs, both_ways = matching_pairs(of.features, first, second, under)
+    pairs, both_ways = pairs_of(of.features, parsed, of.parent)
     of = replace(of, pairs=pairs)
     swapped, fits = replace(of, pairs=Pairs(pairs.head, pairs.second, pairs.first)), np.ones(len(pairs.head), np.bool_)
-    for part, test in ((part, test) for part, own in zip(PARTS, tests, strict=True) for test in own):
+    for part, test in ((part, test) for part, own in zip(PARTS, parsed, strict=True) for test in own.tests):
         passed = test.passed(of, part)
         if fits.any() and not (fits := fits & passed).any():
             raise InputError(f"no pair that fits the rest has {''.join(test)}", f"Try --by {test.feature}.")
         both_ways &= passed & test.passed(swapped, part)
-    if (first, tests[0]) == (second, tests[1]):
+    if parsed[0] == parsed[1]:
         lemmas = of.features["lemma"].codes
         fits &= ~both_ways | (lemmas[pairs.first] <= lemmas[pairs.second])
         both_ways &= lemmas[pairs.first] == lemmas[pairs.second]

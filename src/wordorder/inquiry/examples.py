@@ -12,7 +12,9 @@ import polars as pl
 from wordorder import markup
 from wordorder.features.pairs import PARTS, Pairs
 from wordorder.matching.climbing import climb, stretches
+from wordorder.numerics.kernels import Longs
 from wordorder.treebank.schemes.roles import part_of_speech, value_of
+from wordorder.treebank.surface.tokens import surface_tokens
 from wordorder.treebank.table import Sentence, Treebank
 from wordorder.treebank.trees import Trees
 
@@ -37,19 +39,24 @@ class Example:
 
     @property
     def text(self) -> str:
-        """The words, with each marked phrase in brackets."""
-        return " ".join(self._bracketed(self._forms, "[", "]"))
+        """The sentence as it is written, with each marked phrase in brackets."""
+        tokens = self._bracketed(self._tokens["form"].to_list(), "[", "]")
+        return "".join(token + space for token, space in zip(tokens, self._tokens["space"], strict=True)).rstrip(" ")
 
     def to_gb4e(self) -> str:
-        """An `exe` environment. The second line has each word's `Gloss` from MISC, or else its part of speech."""
+        """An `exe` environment. The second line has each word's `Gloss` from MISC, or else its part of speech.
+
+        A multiword token stays whole, and full stops join its glosses, as the Leipzig rules have it.
+        """
         tag = part_of_speech(self._alone.scheme).cast(pl.String)
-        glosses = self._alone.words.select(value_of(pl.col("misc").cast(pl.String), "Gloss").fill_null(tag))
+        glosses = self._alone.words.select(value_of(pl.col("misc").cast(pl.String), "Gloss").fill_null(tag)).to_series()
+        joined = (".".join(glosses.filter(self._token_of == token)) for token in range(self._tokens.height))
         translation = self._alone.comment("text_en")[0] or self._alone.comment("translation")[0]
         source = f"({markup.latex(self.sentence.sent_id)})"
         lines = [
             r"\begin{exe}",
-            rf"\ex \gll {_interlinear(self._bracketed(self._latex_forms, '{[}', '{]}'))} \\",
-            rf"{_interlinear(map(markup.latex, glosses.to_series()))} \\",
+            rf"\ex \gll {_interlinear(self._bracketed(self._latex_tokens, '{[}', '{]}'))} \\",
+            rf"{_interlinear(map(markup.latex, joined))} \\",
             rf"\glt `{markup.latex(translation)}' {source}" if translation else rf"\glt {source}",
             r"\end{exe}",
         ]
@@ -65,7 +72,7 @@ class Example:
             arrow = r"$\uparrow$" if distance[node] else ""
             opened[first[node]] += f"[{{{markup.latex(relations[node])}{arrow}}} "
         parts = [
-            f"  {before}[{{{self._latex_forms[row]}}}, tier=word]{']' * after}"
+            f"  {before}[{{{self._leaf(row)}}}, tier=word]{']' * after}"
             for before, row, after in zip(opened, trees.rows.tolist(), closed.tolist(), strict=True)
         ]
         return "\n".join([r"\begin{forest}", *(parts or ["  [{}]"]), r"\end{forest}"])
@@ -80,23 +87,41 @@ class Example:
         return Trees(self._alone)
 
     @cached_property
-    def _forms(self) -> list[str]:
-        return self.sentence.words["form"].to_list()
+    def _tokens(self) -> pl.DataFrame:
+        is_joined = value_of(pl.col("misc").cast(pl.String), "SpaceAfter") == "No"
+        return surface_tokens(self._alone).with_columns(
+            space=pl.when(is_joined).then(pl.lit("")).otherwise(pl.lit(" "))
+        )
 
     @cached_property
-    def _latex_forms(self) -> list[str]:
-        forms = enumerate(map(markup.latex, self._forms), 1)
-        return [rf"\textbf{{{form}}}" if id_ in self.marked else form for id_, form in forms]
+    def _token_of(self) -> Longs:
+        """For each word, the token that it is or is part of."""
+        return np.searchsorted(self._tokens["row"], np.arange(self._alone.words.height), "right") - 1
 
-    def _bracketed(self, words: list[str], opening: str, closing: str) -> list[str]:
+    @cached_property
+    def _latex_tokens(self) -> list[str]:
+        forms, marked = map(markup.latex, self._tokens["form"]), {self._token_of[id_ - 1] for id_ in self.marked}
+        return [rf"\textbf{{{form}}}" if token in marked else form for token, form in enumerate(forms)]
+
+    def _leaf(self, row: int) -> str:
+        """The parts of a multiword token need a leaf each. They stand in parentheses, after the token as written."""
+        token = self._token_of[row]
+        if (self._token_of == token).sum() == 1:
+            return str(self._latex_tokens[token])
+        written = f"{self._latex_tokens[token]} " * (row == self._tokens["row"][int(token)])
+        return f"{written}({markup.latex(self._alone.words['form'][row])})"
+
+    def _bracketed(self, tokens: list[str], opening: str, closing: str) -> list[str]:
         """The head is bracketed alone, and a dependent with the unbroken part of its phrase."""
-        rows, words = self._trees.rows, list(words)
+        rows, tokens = self._trees.rows, list(tokens)
         first, last = stretches(self._trees.parent)
         for node in np.flatnonzero(np.isin(rows + 1, self.marked)):
-            left, right = (node, node) if rows[node] + 1 == self.head else (first[node], last[node])
-            words[rows[left]] = opening + words[rows[left]]
-            words[rows[right]] += closing
-        return words
+            left, right = self._token_of[
+                rows[[node, node] if rows[node] + 1 == self.head else [first[node], last[node]]]
+            ]
+            tokens[left] = opening + tokens[left]
+            tokens[right] += closing
+        return tokens
 
 
 def examples_of(trees: Trees, pairs: Pairs, count: int) -> list[Example]:

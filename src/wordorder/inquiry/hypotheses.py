@@ -1,7 +1,7 @@
 """`query`: does one kind of word precede another under the same head, and what does that depend on?"""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from functools import partial
 from itertools import chain
 from typing import NamedTuple, Unpack
@@ -12,16 +12,23 @@ import polars as pl
 from wordorder.errors import InputError, known_options_only
 from wordorder.features.nodes import Features, refuse_unattested, unknown_feature
 from wordorder.features.of_pairs import COMMENT, PairFeatures, is_of_pair
-from wordorder.features.pairs import PARTS, Pairs, matching_pairs
-from wordorder.features.patterns import Condition, Pattern, place_of
+from wordorder.features.pairs import PARTS, Pairs
+from wordorder.features.patterns import Condition, place_of
 from wordorder.features.registry import REGISTRY, WITH
+from wordorder.features.values import Feature
+from wordorder.grammar.field_grammar import FieldGrammar, GrammarSource, stored_grammar
+from wordorder.grammar.rules import ForcedClimb
 from wordorder.inquiry import conditions
 from wordorder.inquiry.answers import LEAST_PAIRS, Answer
 from wordorder.inquiry.documents import Patterns, marks_of, origins_of
 from wordorder.inquiry.examples import examples_of
 from wordorder.inquiry.formulas import Formula
 from wordorder.inquiry.regression import regression
+from wordorder.learning.sampling import tree_keys
+from wordorder.matching.domains import forced_parent
+from wordorder.text import counted
 from wordorder.treebank.corpus import TreebankSource, as_corpus
+from wordorder.treebank.schemes.scheme import Scheme, base_relation
 from wordorder.treebank.table import Treebank
 from wordorder.treebank.trees import Trees
 
@@ -37,31 +44,42 @@ def query(
     model: str | None = None,
     least: int = LEAST_PAIRS,
     examples: int = 5,
+    grammar: GrammarSource | None = None,
     **origin: Unpack[Patterns],
 ) -> Answer:
     """Test whether `first` precedes `second` where both stand under one head, which must fit `under`.
 
-    The three are patterns such as `obj`, `head` or `Case=Dat,words>2`. Each of `by` breaks the counts down by a
-    feature, or by several joined with commas; LaTeX and plots pool the values with fewer than `least` pairs. `model` is
-    a formula for a logistic regression. `document` and `genre` are regular expressions that find them in a `sent_id`.
-    `treebank` is anything that `read` takes, or the `Features` of one.
+    The three are patterns such as `obj`, `head` or `Case=Dat,words>2`, or a sketch's words such as "pronoun object" and
+    "in main clauses". Each of `by` breaks the counts down by a feature, or by several joined with commas; LaTeX and
+    plots pool the values with fewer than `least` pairs. `model` is a formula for a logistic regression. With a
+    `grammar` it counts as that one's sketch does: across its clause unions, and a repeated sentence once. `document`
+    and `genre` are regular expressions that find them in a `sent_id`. `treebank` is anything that `read` takes, or the
+    `Features` of one.
     """
     if examples < 0:
         raise InputError("the number of examples is negative", "Ask for 0 or more.")
     texts = first.strip(), second.strip(), under or "head"
-    parsed = list(map(conditions.parse, texts))
-    patterns = [pattern for pattern, _ in parsed]
-    dependents = [part for part, pattern in zip(PARTS[:2], patterns, strict=False) if place_of(pattern) != "head"]
+    source = treebank if isinstance(treebank, Features) else as_corpus(treebank)
+    stored = None if grammar is None else stored_grammar(grammar)
+    scheme = source.trees.scheme if isinstance(source, Features) else source.scheme
+    parsed, forced = conditions.parse(texts, scheme), stored.rules.forced if stored else ()
+    dependents = [
+        part for part, it in zip(PARTS[:2], parsed, strict=False) if set(map(place_of, it.operand)) != {"head"}
+    ]
     if not dependents:
-        raise InputError("both patterns name the head", "Name a dependent in one of them, such as obj.")
+        remedy = (
+            "Name a dependent in one of them, such as obj. The noun and the verb are heads; NOUN and VERB are tags."
+        )
+        raise InputError("both patterns name the head", remedy)
     crossed = {text: _columns(text, dependents) for text in ([by] if isinstance(by, str) else by)}
     formula = None if model is None else Formula(model, partial(_columns, dependents=dependents))
-    if isinstance(treebank, Features):
-        parts = [_search(treebank, patterns)]
+    if isinstance(source, Features):
+        parts = [_search(source, parsed, forced)]
     else:
-        parts = list(as_corpus(treebank).map(lambda shard: _search(Features(Trees(shard)), patterns), "Counting"))
-    _refuse_slips(parts, texts)
-    found, symmetric = conditions.chosen(_joined(parts, origin), parsed)
+        parts = list(source.map(lambda shard: _search(Features(Trees(shard)), parsed, forced), "Counting"))
+    hints = _other_indirect_objects(parts, scheme)
+    _refuse_slips(parts, texts, hints)
+    found, symmetric = conditions.chosen(_joined(parts, origin, stored), parsed)
     tested = [test.name(part) for part, (_, tests) in zip(PARTS, parsed, strict=True) for test in tests]
     for name in chain(tested, *crossed.values(), formula.features if formula else ()):
         _refuse_unknown(name, found, parts)
@@ -77,6 +95,7 @@ def query(
         examples_of(trees, pairs.where(~pairs.in_order), examples),
         symmetric,
         least,
+        list(hints.values()),
     )
 
 
@@ -88,46 +107,75 @@ class _Found(NamedTuple):
     frequencies: Counter[str]
     attested: dict[Condition, set[str]]
     fitted: list[bool]
-    relations: Sequence[str]
+    relations: Counter[str]
     morphology: list[str]
 
 
-def _search(features: Features, patterns: Sequence[Pattern]) -> _Found:
-    trees, lemmas = features.trees, features["lemma"]
-    kept = np.bincount(trees.sentence[matching_pairs(features, *patterns)[0].head], minlength=len(trees.treebank)) > 0
+def _search(features: Features, parsed: Sequence[conditions.Parsed], forced: Sequence[ForcedClimb]) -> _Found:
+    trees, pairs = features.trees, conditions.pairs_of(features, parsed, forced_parent(features, forced))[0]
+    kept = np.bincount(trees.sentence[pairs.head], minlength=len(trees.treebank)) > 0
+    named = [condition for it in parsed for pattern in it.operand for condition in pattern]
     return _Found(
         trees.treebank.take(kept),
         marks_of(trees.treebank).with_columns(kept=kept),
-        Counter(dict(zip(lemmas.values, np.bincount(lemmas.codes).tolist(), strict=False))),
-        {it: features.attested(it.feature) for it in chain(*patterns) if it.feature not in ("head", "anchor")},
-        [bool(features.matching(pattern).any()) for pattern in patterns],
-        features["base"].values,
+        _frequencies(features["lemma"]),
+        {it: features.attested(it.feature) for it in named if it.feature not in ("head", "anchor")},
+        [any(features.matching(pattern).any() for pattern in it.operand) for it in parsed],
+        _frequencies(features["rel"]),
         features.morphology(),
     )
 
 
-def _joined(parts: Sequence[_Found], origin: Patterns) -> PairFeatures:
+def _frequencies(feature: Feature) -> Counter[str]:
+    return Counter(dict(zip(feature.values, np.bincount(feature.codes).tolist(), strict=False)))
+
+
+def _joined(parts: Sequence[_Found], origin: Patterns, grammar: FieldGrammar | None) -> PairFeatures:
     frequencies = Counter[str]()
     for part in parts:
         frequencies.update(part.frequencies)
     origins = origins_of(pl.concat(part.marks for part in parts), **origin).filter("kept")
-    features = Features(Trees(Treebank.concat(part.sentences for part in parts)))
-    return PairFeatures(features, Pairs(*np.empty((3, 0), int)), origins, frequencies)
+    treebank = Treebank.concat(part.sentences for part in parts)
+    if grammar and grammar.settings.distinct and len(treebank):
+        is_first = pl.Series(tree_keys(treebank)).is_first_distinct()
+        treebank, origins = treebank.take(is_first.to_numpy()), origins.filter(is_first)
+    features = Features(Trees(treebank))
+    parent = forced_parent(features, grammar.rules.forced if grammar else ())
+    return PairFeatures(features, Pairs(*np.empty((3, 0), int)), origins, frequencies, parent)
 
 
-def _refuse_slips(parts: Sequence[_Found], texts: Sequence[str]) -> None:
+def _other_indirect_objects(parts: Sequence[_Found], scheme: Scheme) -> dict[Condition, str]:
+    """A hint for each condition that names a scheme's indirect object in a way that this treebank seldom takes."""
+    relations = [name for test in scheme.roles.get("indirect_object", ()) for name in test.rel]
+    counts = {name: sum(part.relations[name] for part in parts) for name in relations}
+    usual, hints = max(counts, key=counts.__getitem__, default=""), {}
+    for condition in parts[0].attested:
+        own = "|".join(condition.values)
+        if own in relations and not condition.negated and counts[own] < counts[usual]:
+            hints[condition] = (
+                f"This treebank has {counted(counts[own], 'word')} with the relation {own}, and {counts[usual]:,} with "
+                f"{usual} ({scheme.plain_name(usual)}), which also marks indirect objects. {own}|{usual} finds both."
+            )
+    return hints
+
+
+def _refuse_slips(parts: Sequence[_Found], texts: Sequence[str], hints: Mapping[Condition, str]) -> None:
     """A condition that cannot hold would give an empty answer that looks like a finding."""
     morphology = {key for part in parts for key in part.morphology}
     for condition in parts[0].attested:
         _refuse_unknown_relation(condition.feature, parts)
-        refuse_unattested(condition, set().union(*(part.attested[condition] for part in parts)), morphology)
+        attested = set().union(*(part.attested[condition] for part in parts))
+        if condition in hints and condition.values[0] not in attested:
+            raise InputError(f"no word has the relation {condition.values[0]!r}", hints[condition])
+        refuse_unattested(condition, attested, morphology)
     for number, text in enumerate(texts):
         if not any(part.fitted[number] for part in parts):
             raise InputError(f"no word fits {text}", "All conditions must hold of one word; write a|b for either.")
 
 
 def _refuse_unknown_relation(name: str, parts: Sequence[_Found]) -> None:
-    if name.startswith(WITH) and not any(name.removeprefix(WITH) in part.relations for part in parts):
+    relations = {base_relation(relation) for part in parts for relation in part.relations}
+    if name.startswith(WITH) and name.removeprefix(WITH) not in relations:
         remedy = "Name a relation without its subtype, or write with=nmod:poss. Punctuation is under with_mark."
         raise InputError(f"{name} cannot hold, as no word has such a dependent", remedy)
 

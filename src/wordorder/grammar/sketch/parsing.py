@@ -98,6 +98,11 @@ def parse_members(text: str, scheme: SchemeName) -> Operand:
     return cast(Place, claim).member
 
 
+def parse_scope(text: str, scheme: SchemeName) -> Pattern:
+    """The kind of phrase that some words such as "in main clauses" stand for."""
+    return parse_sketch(f"in {re.sub('^[Ii]n ', '', text)}, the head comes first", scheme).statements[0].scope
+
+
 class _Reader:
     """What the lines so far have said."""
 
