@@ -50,7 +50,7 @@ def test_from_a_rule_to_its_cell_a_sentence_and_its_trees(page, url):
     open_tab(page, url, "Rules", NOUN_PHRASES)
     rule = page.locator(".rules tr:has(a)").first
     obeyed = rule.locator("td").nth(1).inner_text()
-    follow(page, rule.locator("a"))
+    follow(page, rule.locator("a").first)
     assert page.locator("section p").first.inner_text() == f"{obeyed} cases"
 
     line = page.locator(".sentences li").first
@@ -68,6 +68,7 @@ def test_from_a_rule_to_its_cell_a_sentence_and_its_trees(page, url):
 
 def test_a_word_that_has_climbed_gets_a_climb_tree(page, url):
     page.goto(url + "climbing")
+    follow(page, page.locator("td.n a").first)
     climber = page.locator(".sentences mark.first").first.inner_text()
     follow(page, page.locator(".sentences a").first)
     tips = page.get_by_role("group", name="Climb tree").locator("g:has(> text[fill='#b45a09']) > title")
@@ -121,7 +122,8 @@ def test_a_counterexample_is_copied_as_latex(page, url):
 def test_the_audit_appears_by_itself(page, odd):
     page.goto(odd.url + "audit")
     page.get_by_role("link", name="backwards").click(timeout=120_000)
-    assert "This order breaks" in page.locator("div.notice").inner_text()
+    finding, violations = page.locator("div.notice").all_inner_texts()
+    assert "The audit suspects an error" in finding and "This order breaks" in violations
 
 
 def test_no_labels_overlap(page, url):
@@ -154,11 +156,14 @@ def test_a_report_works_from_a_file(page, grammar, sample, tmp_path):
     page.goto((tmp_path / "report.html").as_uri())
     shown = page.locator("article:visible")
     assert shown.locator("h1").inner_text() == "Word order at a glance"
+    shown.locator(".sketch td.n a").first.click()
+    assert shown.locator(".sentences mark.first").count() > 0
     page.locator("aside").get_by_role("link", name=NOUN_PHRASES).first.click()
     assert downloaded(page).get("aria-label") == shown.locator("h1").inner_text()
     shown.locator(".rules a").first.click()
     assert shown.locator(".sentences mark.first").count() > 0
     page.go_back()
+    shown.locator("header a").click()
     shown.locator(".sentences a").first.click()
     assert shown.get_by_role("group", name="Field tree").is_visible()
 

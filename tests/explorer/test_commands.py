@@ -82,6 +82,8 @@ def test_a_report_is_whole_in_itself_and_always_the_same(run, files, tmp_path):
     assert set(document.xpath("//@href")) <= {"data:,", *(f"#{id_}" for id_ in document.xpath("//@id"))}
     attested = [it for it in wordorder.load(files[0]).descriptions if it.count]
     assert len(document.xpath("//article[starts-with(@id, 'table')]//svg")) == len(attested)
+    assert not document.xpath("//table[@class='sketch' or @class='rules']//td[@class='n'][not(a)]")
+    assert not document.xpath("//article[starts-with(@id, 'rules')]//nav[@class='pager']")
 
 
 def test_a_report_never_replaces_its_input(files):
@@ -94,5 +96,5 @@ def test_a_report_of_a_praat_grammar_holds_its_tableaux(tmp_path):
     ot.write(tmp_path / "g.OTGrammar", tableaux, ot.Grammar.from_ranking("<b>", "B"))
     report(tmp_path / "g.OTGrammar", output=tmp_path / "report.html")
     document = html.fromstring((tmp_path / "report.html").read_text("utf-8"))
-    texts = document.xpath("//article[starts-with(@id, 'tableau-')]//text/text()")
+    texts = document.xpath("//article[starts-with(@id, 'tableau-')]//text[not(../@data-caption)]/text()")
     assert texts == ["candidate", "<b>", "B", "☞", "a. =1+1", "*", "b. <i>", "*!"]

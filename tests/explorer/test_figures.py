@@ -25,7 +25,7 @@ def test_any_text_gives_well_formed_svg(text):
     drawing = Drawing()
     with drawing.group(text, "/" + text):
         drawing.text(0, 0, text)
-    [shown] = parsed(drawing.figure(text, 1, 1)).iter("text")
+    [shown] = parsed(drawing.figure(text, 1, 1)).xpath("*[not(@data-caption)]/text")
     assert len(shown) == 0 and (not text.isprintable() or (shown.text or "") == text)
 
 

@@ -2,16 +2,16 @@ import html
 import re
 import time
 from pathlib import Path
-from urllib.parse import urlsplit
+from urllib.parse import urlencode, urlsplit
 
 import pytest
 from clauses.clause_trees import treebank
 from lxml import etree
 from lxml import html as dom
+from small_treebanks import treebank
 
 import wordorder
 from wordorder import clauses, ot
-from wordorder.explorer.rules import enforced_rules
 from wordorder.inquiry.hypotheses import query
 
 EXAMPLES = Path(__file__).parents[2] / "docs" / "examples"
@@ -43,7 +43,7 @@ def test_every_view_is_linked_and_every_figure_is_an_svg_file(client, crawl):
     pages = crawl(client, QUERY)
     assert views(pages) == {
         "", "climbing", "sentences", "query", "latex", "audit", "fields", "rules", "table", "graph", "classes", "cell",
-        "sentence", "orders", "reasons",
+        "sentence", "orders", "reasons", "statement", "members", "climbs",
     }  # fmt: skip
     files = {link: response for link, response in pages.items() if "svg=" in link}
     assert views(files) == {"", "fields", "table", "graph", "sentence", "query"}
@@ -64,18 +64,115 @@ def test_a_grammar_alone_has_counts_but_no_sentences(client_of, crawl, grammar):
     assert "treebank after the grammar" in found(client, "/sentences", "//main", 404)[0]
 
 
-def test_a_rule_has_as_many_sentences_as_it_claims(client, grammar):
-    rules = [rule for number in range(4) for rule in enforced_rules(grammar, number)[:4] if rule.cell]
-    assert rules
-    for statement, cell in rules:
-        link = "/cell?" + "&".join(f"{name}={value or 0}" for name, value in cell.items() if value is not None)
-        cases = [re.fullmatch(r"(\d+) cases?", it)[1] for it in found(client, link, "//section/p")]
-        assert list(map(int, cases)) == [statement.obeyed, statement.broken]
+COUNTS = "//main//td[@class='n']/a | //main//a[small] | //main//header//a | //main//a[text]"
+
+
+def assert_counts_lead_to_their_sentences(client, link):
+    """Every linked number on a page is the length of a list of sentences, or of both, on the page that it leads to."""
+    lengths, anchors = {}, dom.fromstring(client.get(link).text).xpath(COUNTS)
+    for anchor in anchors:
+        target, text = anchor.get("href"), anchor.xpath("string(text[last()])") or anchor.text_content()
+        if target not in lengths:
+            page = dom.fromstring(client.get(target).text)
+            cases = [re.fullmatch(r"([\d,]+) cases?", it.text.strip()) for it in page.xpath("//section/p")]
+            assert all(cases), target
+            lengths[target] = [int(it[1].replace(",", "")) for it in cases]
+            assert [len(it) for it in page.xpath("//section/ul")] == [min(20, it) for it in lengths[target]]
+            assert all(line.xpath(".//mark") for line in page.xpath("//section/ul/li")), target
+        if lengths[target]:
+            count = int(re.search(r"\d[\d,]*", text)[0].replace(",", ""))
+            assert count in (*lengths[target], sum(lengths[target])), target
+    return views(lengths)
+
+
+def test_every_count_leads_to_as_many_marked_sentences(client):
+    pages = "/", "/climbing", "/fields?description=0", "/classes?description=1"
+    reached = set().union(*(assert_counts_lead_to_their_sentences(client, link) for link in pages))
+    assert {"statement", "members", "climbs", "cell"} <= reached
+
+
+def test_a_rule_of_cardinality_leads_to_its_sentences(client_of, sample):
+    grammar = wordorder.learn(sample, "man-e4", cardinality=True)
+    number = next(at for at, it in enumerate(grammar.descriptions) if it.cardinalities)
+    assert "limit" in assert_counts_lead_to_their_sentences(client_of(grammar, sample), f"/rules?description={number}")
+
+
+def test_the_first_page_is_the_sketch(client, grammar):
+    exported = [" ".join(it.partition("#")[0].split()) for it in grammar.export("sketch").splitlines() if it[:1] == " "]
+    assert found(client, "/", "//table[@class='sketch']//td[1]") == exported
+    looked_up = found(client, "/?find=adjective", "//table[@class='sketch']//td[1]")
+    assert any("adjective" in it for it in looked_up) and len(looked_up) < len(exported) / 2
+
+
+def test_a_written_sketch_marks_what_is_in_the_way_and_counts_a_repeated_sentence_once(client_of, tmp_path):
+    (tmp_path / "sketch.txt").write_text(
+        "clause union: in open complement verb phrases, the object counts as a member of the phrase above\n"
+        "usually: the object comes first\n"
+    )
+    broken, whole = (
+        "es/PRON/obj/3 will/VERB/root/0 sehen/VERB/xcomp/2",
+        "will/VERB/root/0 es/PRON/obj/3 sehen/VERB/xcomp/1",
+    )
+    client = client_of(tmp_path / "sketch.txt", treebank(broken, whole, whole))
+    assert found(client, "/statement?number=0", "//section/p") == ["1 case", "1 case"]
+    assert found(client, "/statement?number=0", "//section[2]//mark/@class") == ["head", "first"]
+    assert found(client, "/union?number=0", "//section[1]//mark/@class") == ["second", "head", "first"]
+    assert found(client, "/union?number=0", "//section[2]//mark") == ["will", "sehen"]
+
+
+def test_the_members_that_keep_another_from_its_place_are_marked(client_of, tmp_path):
+    (tmp_path / "sketch.txt").write_text("usually: the object comes first\n")
+    client = client_of(
+        tmp_path / "sketch.txt", treebank("er/PRON/nsubj/3 es/PRON/obj/3 sieht/VERB/root/0 oft/ADV/advmod/3")
+    )
+    assert found(client, "/statement?number=0", "//section//mark[@class='fault']") == ["er"]
+
+
+def test_refused_sentences_are_filtered_by_rule(client, grammar, sample):
+    broken = grammar.check(sample).frame
+    rules = found(client, "/sentences", "//option/@value")[2:]
+    assert set(rules) == set(broken["rule"]) and len(rules) > 1
+    for rule in rules:
+        link, own = "/sentences?" + urlencode({"refused": rule}), broken.filter(rule=rule)
+        assert found(client, link, "//span[@class='id']") == own["sent_id"].unique(maintain_order=True).to_list()
+        assert found(client, link, "//mark[@class='fault']")
+
+
+def test_a_filter_does_not_deny_that_a_word_occurs(odd):
+    assert found(odd, "/sentences?q=v7&refused=yes", "//p[@role='status']") == [
+        "0 of 1 sentence with these words break a rule."
+    ]
+
+
+def test_search_finds_a_contraction_and_not_the_words_that_hold_its_letters(client, sample):
+    expected = [it.sent_id for it in sample if re.search(r"\bim\b", it.text, re.IGNORECASE)]
+    assert found(client, "/sentences?q=im", "//span[@class='id']") == expected[:20]
+    assert {it.lower() for it in found(client, "/sentences?q=im", "//mark")} == {"im"}
+    assert found(client, "/sentences?q=arkplat", "//p[@role='status']")[0].startswith("No sentence has this as whole")
+    assert set(found(client, "/sentences?q=arkplat", "//mark")) == {"Parkplatz"}
+
+
+def test_each_count_of_a_query_leads_to_its_sentences(client):
+    cells = dom.fromstring(client.get(QUERY).text).xpath("//table[@class='counts']//a")
+    assert len(cells) > 4
+    for cell in cells[:6]:
+        assert len(found(client, cell.get("href"), "//a[@class='aside']")) == min(20, int(cell.text))
+
+
+def test_a_saved_figure_has_its_title_and_thresholds(client):
+    def saved(link):
+        return " ".join(" ".join(etree.fromstring(client.get(link + "&svg=1").content).itertext()).split())
+
+    graph = saved("/graph?description=0&factor=80&threshold=7")
+    assert "noun phrases: order graph. An arrow needs 80% of at least 7 cases" in graph
+    assert "where both stand after the head" in saved("/table?description=0&side=after")
+    assert "Dependency tree. Sentence sample-3" in saved("/sentence?number=3")
+    assert "Does nsubj precede obj?" in saved(QUERY)
 
 
 def test_small_shards_give_the_same_pages(client, client_of, grammar, sample):
     sharded = client_of(grammar, wordorder.Corpus(sample, shard_bytes=20_000))
-    for link in ("/cell?description=0&first=1&second=0", "/climbing", "/sentences?refused=yes"):
+    for link in ("/cell?description=0&first=1&second=0", "/statement?number=0", "/sentences?refused=yes"):
         assert found(sharded, link, "//main//li") == found(client, link, "//main//li")
 
 
@@ -98,6 +195,7 @@ def test_search_by_word_lemma_and_id(client, sample):
 
 def test_text_without_spaces_is_shown_and_found_so(odd):
     assert found(odd, "/sentences?q=猫見る", "//span[@class='text']") == ["猫見る犬"]
+    assert found(odd, "/sentences?q=猫見る", "//mark") == ["猫", "見る"]
 
 
 def test_a_multiword_token_is_shown_as_written(client, sample):
@@ -134,7 +232,7 @@ def test_the_query_gives_the_answer_of_the_api(client, sample):
     answer = query(sample, "nsubj", "obj")
     assert found(client, QUERY, "//p[@role='status']") == [answer.verdict]
     predictors = answer.predictors["feature"].head(3).to_list()
-    assert found(client, QUERY, "//table//td[1]")[:3] == predictors
+    assert found(client, QUERY, "//table[@class='narrow']//td[1]")[:3] == predictors
     assert len(found(client, QUERY, "//a[@class='aside']")) == min(20, answer.share.total - answer.share.hits)
     sources = found(client, found(client, QUERY, "//a[@class='aside']/@href")[0], "//pre")
     assert [it.split()[0] for it in sources] == [r"\begin{exe}", r"\begin{forest}"]
@@ -146,6 +244,12 @@ def test_a_slip_in_a_query_is_explained_beside_the_form(client):
 
 def test_the_audit_lists_the_sentence_that_the_rest_contradict(odd):
     assert "backwards" in found(waited_for_audit(odd), "/audit", "//span[@class='id']")[:3]
+
+
+def test_an_audit_entry_opens_on_its_finding(odd):
+    link = found(waited_for_audit(odd), "/audit", "//span[@class='id']/a/@href")[0]
+    listed = found(odd, "/audit", "//ul[@class='sentences']/li[1]//li")
+    assert listed and found(odd, link, "//div[@class='notice'][1]//li") == listed
 
 
 def test_markup_in_a_treebank_stays_text(odd, crawl):

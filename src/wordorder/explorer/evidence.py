@@ -1,7 +1,6 @@
 """A treebank held for browsing: finding its sentences, and showing them with marked words."""
 
 import re
-from bisect import bisect_left
 from collections.abc import Mapping, Sequence
 from functools import cached_property, lru_cache
 from typing import NamedTuple
@@ -14,7 +13,7 @@ from wordorder.features.nodes import Features
 from wordorder.features.values import Feature
 from wordorder.inquiry.answers import Answer
 from wordorder.inquiry.hypotheses import query
-from wordorder.numerics.kernels import Flags, Longs
+from wordorder.numerics.kernels import Longs
 from wordorder.render.figures.lettering import runs_right_to_left
 from wordorder.text import composed
 from wordorder.treebank.surface.tokens import sentence_texts, surface_tokens
@@ -76,7 +75,7 @@ class Evidence:
     @cached_property
     def texts(self) -> pl.Series:
         """Each sentence's running text in lower case."""
-        return sentence_texts(self.treebank).str.to_lowercase()
+        return pl.select(_all_folded(pl.lit(sentence_texts(self.treebank)))).to_series()
 
     def index_of(self, sent_id: str) -> int:
         """The first sentence with this id."""
@@ -92,23 +91,28 @@ class Evidence:
         """What names a sentence in a URL: its id, or its running number where several have that id."""
         return {"number": index + 1} if self._shares_id[index] else {"id": self._ids[index]}
 
-    def search(self, text: str) -> Longs:
-        """The sentences with this id or all of these words or lemmas; failing that, those with it in text or id."""
+    def search(self, text: str) -> tuple[Longs, bool]:
+        """The sentences with this id or all of these words, and True; failing that, those with it in text or id."""
         found = np.ones(len(self.treebank), np.bool_)
-        for word in set(composed(text.lower()).split()):
-            found &= np.bincount(self.features.trees.sentence[self._nodes_of(word)], minlength=len(found)) > 0
+        for word in set(_folded(text).split()):
+            found &= np.bincount(self._spellings.filter(spelling=word)["sentence"], minlength=len(found)) > 0
         named = (self._ids == text).to_numpy()
-        if not (found | named).any():
-            within = self.texts.str.contains(text.lower(), literal=True) | self._ids.str.contains(text, literal=True)
+        if not (is_whole := bool((found | named).any())):
+            within = self.texts.str.contains(_folded(text), literal=True) | self._ids.str.contains(text, literal=True)
             found = within.to_numpy()
-        return np.concatenate([np.flatnonzero(named), np.flatnonzero(found & ~named)])
+        return np.concatenate([np.flatnonzero(named), np.flatnonzero(found & ~named)]), is_whole
 
-    def hits(self, index: int, text: str) -> Highlights:
-        """The words of a sentence that a search has found."""
-        wanted, words = set(composed(text.lower()).split()), self.treebank[index].words.select("id", "form", "lemma")
-        return {
-            id_: "first" for id_, *spellings in words.iter_rows() if wanted & {composed(it.lower()) for it in spellings}
-        }
+    def hits(self, index: int, text: str, is_whole: bool) -> dict[int, str]:
+        """The words of a sentence that a search has found, or that the text which it has found lies in."""
+        if is_whole:
+            own = self._spellings.filter(pl.col("spelling").is_in(_folded(text).split()), sentence=index)
+            return dict.fromkeys(own["id"], "first")
+        alone, start = self.treebank.take([index]), self.texts[index].find(_folded(text))
+        ends = np.cumsum([len(_folded(token.form) + token.space) for token in tokens_of(alone, ())[0]])
+        first, last = np.searchsorted(ends, [start, start + len(_folded(text)) - 1], "right")
+        return (
+            dict.fromkeys(surface_tokens(alone)["row"][int(first) : int(last) + 1] + 1, "first") if start >= 0 else {}
+        )
 
     def of_middling_length(self, count: int) -> list[int]:
         """Some sentences that make good examples."""
@@ -120,8 +124,11 @@ class Evidence:
         return rows[np.argsort(self.lengths[rows["sentence"].to_numpy()].astype(np.int16), kind="stable")]
 
     def marked(self, rows: pl.DataFrame) -> list[Line]:
-        """The line of each row's `sentence`. The other columns are named after marks, and hold word ids."""
-        marks = [{id_: mark for mark, id_ in ids.items()} for ids in rows.drop("sentence").iter_rows(named=True)]
+        """The line of each row's `sentence`. The other columns are named after marks, and hold ids or lists of them."""
+        marks = [
+            {id_: mark for mark, ids in row.items() if ids for id_ in np.atleast_1d(ids).tolist()}
+            for row in rows.drop("sentence").iter_rows(named=True)
+        ]
         return self.lines(rows["sentence"].to_list(), marks)
 
     def lines(self, indices: Sequence[int], marks: Sequence[Highlights] = ()) -> list[Line]:
@@ -136,12 +143,25 @@ class Evidence:
         crossed = re.sub(r"\s*,\s*", ",", by).split()
         return query(self.features, first, second or "head", under=under, by=crossed, least=1, examples=0)
 
-    def _nodes_of(self, word: str) -> Flags:
-        found, word = np.zeros(len(self.features.trees), np.bool_), composed(word)
-        for codes, values in (self.features["form"], self.features["lemma"]):
-            if values[(code := bisect_left(values, word)) :][:1] == (word,):
-                found |= codes == code
-        return found
+    @cached_property
+    def _spellings(self) -> pl.DataFrame:
+        """Each form and lemma of a word or a punctuation mark, and each multiword token, in lower case."""
+        words, tokens = self.treebank.words, self.treebank.nonwords.filter(pl.col("last") > 0)
+        named = (
+            (words, pl.col("form")),
+            (words.filter(pl.col("lemma") != "_"), pl.col("lemma")),
+            (tokens, pl.col("form")),
+        )
+        parts = [rows.select("sentence", "id", spelling=_all_folded(it).cast(pl.Categorical)) for rows, it in named]
+        return pl.concat(parts, how="vertical_relaxed")
+
+
+def _folded(text: str) -> str:
+    return composed(text.lower())
+
+
+def _all_folded(texts: pl.Expr) -> pl.Expr:
+    return texts.cast(pl.String).str.to_lowercase().str.normalize("NFC")
 
 
 def tokens_of(treebank: Treebank, marks: Sequence[Highlights]) -> list[list[Token]]:

@@ -1,4 +1,4 @@
-"""Where a treebank has cases of a grammar's descriptions and table cells.
+"""Where a treebank has cases of a grammar's statements and table cells, and where it breaks the rules.
 
 Shards are matched one at a time and only a few small columns are kept, because a matching of the whole treebank
 would take most of the explorer's memory.
@@ -12,35 +12,48 @@ from typing import NamedTuple
 import numpy as np
 import polars as pl
 
+from wordorder.grammar.statements import Adjacency, Place
+from wordorder.matching.cases import corpus_cases, words_at_fault
 from wordorder.matching.matching import Classified, Matching
+from wordorder.matching.violations import violations
 
 
 class Occurrences(NamedTuple):
-    """The `members` of all domains, and two frames with a `sentence` and word ids.
+    """The `members` of all domains, and three frames with a `sentence` and word ids.
 
     Attributes:
-        domains: each `head` with its `description`, its number of `members`, and whether it is `violated`.
-        climbs: each `word` that has climbed, with its own `governor`.
+        violations: each broken `rule` with its `words`.
+        cases: those of each `statement`, with their `head`, `first` and `second`, and whether they are `against` it.
+        faults: for the cases against a place or an adjacency, the words that are in the way.
     """
 
     sentences: int
     nodes: int
     members: Classified
-    domains: pl.DataFrame
-    climbs: pl.DataFrame
+    violations: pl.DataFrame
+    cases: pl.DataFrame
+    faults: pl.DataFrame
 
     @staticmethod
     def of(matching: Matching) -> Occurrences:
         """Those of one shard."""
-        trees, domains = matching.applied.features.trees, matching.domains
-        ids, heads = trees.words["id"].to_numpy().astype(np.int16), domains.heads
-        own = {"sentence": trees.sentence[heads], "head": ids[heads], "description": matching.description}
-        own |= {"members": np.diff(domains.starts), "violated": matching.violated}
-        climbed = np.flatnonzero(domains.landing != trees.parent)
-        climbs = {"sentence": trees.sentence[climbed], "word": ids[climbed], "governor": ids[trees.parent[climbed]]}
-        return Occurrences(
-            len(trees.treebank), len(trees), matching.classified, pl.DataFrame(own), pl.DataFrame(climbs)
+        applied, domains, trees = matching.applied, matching.domains, matching.applied.features.trees
+        ids, found = (
+            trees.words["id"].to_numpy().astype(np.int16),
+            corpus_cases(applied.claims, domains, applied.anchor),
         )
+        words = {"head": ids[found.head], "second": ids[found.second], "first": ids[found.first]}
+        cases = pl.DataFrame(
+            {"statement": found.test.astype(np.int16), "sentence": trees.sentence[found.head], **words}
+        )
+        counting = [number for number, it in enumerate(applied.statements) if isinstance(it.claim, Place | Adjacency)]
+        is_parted = (found.marks > 0) & np.isin(found.test, counting)
+        tests = np.searchsorted(applied.claims.tests["statement"], found.test).astype(np.int32)  # each has just one
+        own = found._replace(test=tests).where(is_parted)
+        case, node = words_at_fault(applied.claims, own, matching.domain_of[own.head], domains.starts, domains.nodes).T
+        faults = cases.filter(is_parted)[case].with_columns(fault=ids[node]).group_by(cases.columns).all()
+        frames = violations(matching).select("sentence", "rule", "words"), cases.with_columns(against=found.marks > 0)
+        return Occurrences(len(trees.treebank), len(trees), matching.classified, *frames, faults)
 
     @staticmethod
     def concat(parts: Iterable[Occurrences]) -> Occurrences:
@@ -48,7 +61,8 @@ class Occurrences(NamedTuple):
         members, shifted, sentences, nodes = [], [], 0, 0
         for part in parts:
             members.append(part.members._replace(heads=part.members.heads + nodes, nodes=part.members.nodes + nodes))
-            shifted.append([it.with_columns(pl.col("sentence") + sentences) for it in (part.domains, part.climbs)])
+            own = part.violations, part.cases, part.faults
+            shifted.append([it.with_columns(pl.col("sentence") + sentences) for it in own])
             sentences, nodes = sentences + part.sentences, nodes + part.nodes
-        frames = (pl.concat(frames, rechunk=True) for frames in zip(*shifted, strict=True))
+        frames = (pl.concat(frames) for frames in zip(*shifted, strict=True))
         return Occurrences(sentences, nodes, Classified(*map(np.concatenate, zip(*members, strict=True))), *frames)

@@ -13,6 +13,7 @@ from wordorder.explorer.subjects import Subject
 from wordorder.explorer.visits import Visit, WebPage
 from wordorder.grammar.classes import label
 from wordorder.grammar.wording import in_plain_words
+from wordorder.render.figures.plots import Plot
 from wordorder.text import counted
 
 _TEMPLATES = Environment(
@@ -27,10 +28,11 @@ _TEMPLATES.filters |= {
     "number": "{:,}".format,
     "counted": counted,
     "label": label,
-    "percent": lambda share: f"{share:.1%}" if share >= 0.001 else "under 0.1%",
+    "percent": lambda it: "under 0.1%" if it < 0.001 else "over 99.9%" if 0.999 < it < 1 - 1e-9 else f"{it:.1%}",
     "odds": lambda margin: f"{math.exp(min(margin, 30)):,.{int(margin < 2.3)}f} to 1",
     "in_plain_words": in_plain_words,
     "svg": lambda figure: Markup(figure.to_svg(links=True)),
+    "titled": lambda figure: figure.titled() if isinstance(figure, Plot) else figure,
     "direction": lambda text: direction_of([text]),
     "sentence": lambda text: text[:1].upper() + text[1:],
 }

@@ -1,4 +1,4 @@
-"""The rules of a description as a list, each with the table cell that holds its evidence."""
+"""The rules of a description as a list, each with the page that holds its evidence."""
 
 from collections.abc import Iterator
 from typing import NamedTuple
@@ -15,10 +15,11 @@ from wordorder.matching.compiled import OrderTables
 
 
 class ListedRule(NamedTuple):
-    """`cell` holds the parameters of the cell's page. A limit on the number of members has none."""
+    """The `view` with these `parameters` has its sentences."""
 
     statement: WordedRule
-    cell: dict[str, Value] | None = None
+    parameters: dict[str, Value]
+    view: str = "cell"
 
 
 def enforced_rules(grammar: Grammar, number: int) -> list[ListedRule]:
@@ -26,7 +27,11 @@ def enforced_rules(grammar: Grammar, number: int) -> list[ListedRule]:
     description = grammar.descriptions[number]
     rules = [*_sides(description, number), *_orders(description, number, grammar.applier.compiled.tables)]
     return [
-        *map(ListedRule, field_wording.cardinalities(description)),
+        *(
+            ListedRule(field_wording.cardinality(description, it), {"description": number, "limit": at}, "limit")
+            for at, it in enumerate(description.cardinalities)
+            if it.least or it.most is not None
+        ),
         *sorted((rule for rule in rules if rule.statement.obeyed), key=lambda rule: -rule.statement.obeyed),
     ]
 

@@ -19,6 +19,7 @@ from wordorder.errors import InputError
 from wordorder.explorer.cases import CaseFinder
 from wordorder.explorer.evidence import Evidence
 from wordorder.explorer.occurrences import Occurrences
+from wordorder.grammar.sketch.layout import Section, preamble, sections
 from wordorder.grammar.storage import is_sketch
 from wordorder.numerics.kernels import Flags
 from wordorder.ot.files.praat import is_praat
@@ -67,10 +68,19 @@ class FieldSubject(Subject):
         return scheme_named(self.grammar.stored.scheme)
 
     @cached_property
+    def sketch(self) -> list[Section]:
+        return sections(self.grammar.rules.statements, self.scheme)
+
+    @property
+    def preamble(self) -> list[tuple[str, str]]:
+        """The sketch's lines on how members are counted. Those of the clause unions come last."""
+        return preamble(self.grammar.stored.sketch)
+
+    @cached_property
     def refused(self) -> Flags:
         """For each sentence, whether it breaks a rule."""
         assert self.occurrences
-        sentences = self.occurrences.domains.filter("violated")["sentence"].to_numpy()
+        sentences = self.occurrences.violations["sentence"].to_numpy()
         return np.bincount(sentences, minlength=self.occurrences.sentences) > 0
 
     @property

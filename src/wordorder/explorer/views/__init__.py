@@ -22,8 +22,7 @@ _OF_FIELDS: dict[str, View] = _OF_TREEBANKS | {
     "table": descriptions.table,
     "graph": descriptions.graph,
     "classes": descriptions.classes,
-    "cell": cases.cell,
-    "statement": cases.statement,
+    **{it.__name__: it for it in (cases.statement, cases.cell, cases.members, cases.limit, cases.climbs, cases.union)},
     "sentence": sentences.trees,
     "orders": orders.orders,
     "reasons": orders.reasons,
@@ -62,13 +61,13 @@ def navigation(subject: Subject, visit: Visit) -> Mapping[str, list[MenuItem]]:
     def entry(text: str, *views: str) -> MenuItem:
         return MenuItem(text, visit.essential_link(views[0]), visit.view in views)
 
-    main = [entry("Overview", "overview")]
+    main = [entry("Sketch" if isinstance(subject, FieldSubject) else "Overview", "overview", "statement")]
     menu = {"": main, "Clauses": [], "Other phrases": [], "Rare kinds": []}
     if isinstance(subject, RankingSubject):
         main += [entry("Learning curves", "curves")] if len(subject.ranking.curve) > 1 else []
         main += [entry("Tableaux", "tableaux", "tableau")] if subject.tableaux else []
     if isinstance(subject, FieldSubject):
-        main.append(entry("Climbing", "climbing"))
+        main.append(entry("Climbing", "climbing", "climbs", "union"))
         total = sum(it.count for it in subject.grammar.descriptions)
         for number, it in clauses_first(subject.grammar.rules):
             heading = "Rare kinds" if 100 * it.count < total else "Clauses" if is_clause(it) else "Other phrases"

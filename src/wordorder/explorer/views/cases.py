@@ -1,17 +1,21 @@
-"""The sentences behind a count: the cases for and against a statement, or of both orders in a cell of a table."""
+"""The sentences behind a count: the cases for and against a statement, a rule, a cell of a table, or a climb."""
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
 from typing import NamedTuple
 
 import polars as pl
 
+from wordorder.errors import InputError
 from wordorder.explorer.cases import CaseFinder
 from wordorder.explorer.evidence import Line
 from wordorder.explorer.subjects import FieldSubject
 from wordorder.explorer.views.descriptions import Chosen, side_of
 from wordorder.explorer.visits import Pagination, Visit, WebPage
-from wordorder.grammar.field_wording import worded
-from wordorder.grammar.statements import flattened
+from wordorder.grammar.field_wording import cardinality, worded
+from wordorder.grammar.statements import Adjacency, Length, Precedence, flattened
+from wordorder.grammar.values import SIDES
+from wordorder.render.figures.fields import place_number
 
 
 class Group(NamedTuple):
@@ -23,11 +27,21 @@ class Group(NamedTuple):
 
 
 def statement(subject: FieldSubject, visit: Visit) -> WebPage:
-    """A line of the sketch."""
-    statements = list(flattened(subject.grammar.rules.statements))
-    own = statements[visit.number("number", range(len(statements)))]
-    groups = _groups(subject, visit, lambda cases: cases.of_statement(own), (own.obeyed, own.broken))
-    return WebPage("A statement", {"statement": own, "text": worded(own, subject.scheme).text, "groups": groups})
+    """A line of the sketch, among the lines that it is an exception to or that are exceptions to it."""
+    number = visit.number("number", range(len(list(flattened(subject.grammar.rules.statements)))))
+    heading, lines = next((it for it in subject.sketch if any(line.number == number for line in it.lines)), ("", []))
+    if not lines:
+        raise InputError(f"statement {number} only exempts cases from another", "Choose a line of the sketch.")
+    outermost = dict(zip((line.number for line in lines), accumulate(not line.depth for line in lines), strict=True))
+    [own] = (line.statement for line in lines if line.number == number)
+    content = {
+        "lines": [line for line in lines if outermost[line.number] == outermost[number]],
+        "heading": heading,
+        "is_order": isinstance(own.claim, Precedence | Length),
+        "has_second": isinstance(own.claim, Adjacency),
+        "groups": _groups(subject, visit, lambda cases: cases.of_statement(number), (own.obeyed, own.broken)),
+    }
+    return WebPage(worded(own, subject.scheme).text, content)
 
 
 def cell(subject: FieldSubject, visit: Visit) -> WebPage:
@@ -40,12 +54,48 @@ def cell(subject: FieldSubject, visit: Visit) -> WebPage:
     return chosen.page(visit, first=first, second=second, side=side, orders=orders, groups=groups)
 
 
+def members(subject: FieldSubject, visit: Visit) -> WebPage:
+    """The members in some places of a description, or else its domains."""
+    chosen = Chosen.by(subject, visit)
+    wanted = (visit.text("places") or "0").split(",")
+    places = {place_number(at, side): it for at, it in enumerate(chosen.description.elements) for side in SIDES}
+    numbers = [number for number in places if str(number) in wanted]
+    learned = sum(places[number].counts[number % len(SIDES)] for number in numbers)
+    groups = _groups(subject, visit, lambda cases: cases.of_members(chosen.number, numbers), [learned])
+    names = [(chosen.names[number // len(SIDES)], number and SIDES[number % len(SIDES)]) for number in numbers]
+    return chosen.page(visit, names=names, groups=groups)
+
+
+def limit(subject: FieldSubject, visit: Visit) -> WebPage:
+    """A rule of cardinality."""
+    chosen = Chosen.by(subject, visit)
+    own = chosen.description.cardinalities[visit.number("limit", range(len(chosen.description.cardinalities)))]
+    rule = cardinality(chosen.description, own)
+    groups = _groups(subject, visit, lambda cases: cases.of_limit(chosen.number, own), (rule.obeyed, rule.broken))
+    return chosen.page(visit, rule=rule, groups=groups)
+
+
+def climbs(subject: FieldSubject, visit: Visit) -> WebPage:
+    """The words of a relation that have climbed, perhaps `through` or `to` one kind of phrase, and those that stay."""
+    relation, through, to = map(visit.text, ("relation", "through", "to"))
+    groups = _groups(subject, visit, lambda cases: cases.of_climbs(relation, through, to), (0, 0))
+    return WebPage("Climbing", {"relation": relation, "through": through, "to": to, "groups": groups})
+
+
+def union(subject: FieldSubject, visit: Visit) -> WebPage:
+    """The phrases that a clause union is about."""
+    forced = subject.grammar.rules.forced
+    own = forced[number := visit.number("number", range(len(forced)))]
+    groups = _groups(subject, visit, lambda cases: cases.of_union(own), (own.broken, own.phrases - own.broken))
+    return WebPage("Clause union", {"number": number, "groups": groups})
+
+
 def _groups(
     subject: FieldSubject, visit: Visit, find: Callable[[CaseFinder], pl.DataFrame], learned: Sequence[int]
 ) -> list[Group]:
     if subject.cases is None:
         return [Group(count, visit.portion(0), []) for count in learned]
-    found, groups = find(subject.cases), []
+    found, groups = find(subject.cases).filter(pl.lit(subject.cases.is_counted).gather(pl.col("sentence"))), []
     for count, against, page in zip(learned, (False, True), ("page", "reverse_page"), strict=False):
         own = found.filter(against=against).drop("against")
         portion = visit.portion(own.height, page)

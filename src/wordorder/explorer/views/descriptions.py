@@ -4,12 +4,9 @@ from __future__ import annotations
 
 from typing import Any, NamedTuple
 
-import numpy as np
-import polars as pl
 from msgspec.structs import replace
 
 from wordorder.errors import InputError
-from wordorder.explorer.evidence import Line
 from wordorder.explorer.rules import enforced_rules, order_cell, side_cell
 from wordorder.explorer.subjects import FieldSubject
 from wordorder.explorer.visits import Visit, WebPage
@@ -19,9 +16,9 @@ from wordorder.grammar.values import SIDES, Side
 from wordorder.grammar.wording import element_names, title
 from wordorder.render.figures import fields as field_figures
 from wordorder.render.figures import order_graph, precedence
+from wordorder.render.figures.svg import Figure
 
 _MAIN_RULES = 8
-_EXAMPLES = 3
 _TABS = {
     "fields": "Fields",
     "rules": "Rules",
@@ -64,16 +61,17 @@ def fields(subject: FieldSubject, visit: Visit) -> WebPage:
     description = chosen.description
 
     def side_link(element: int, side: Side) -> str | None:
-        return visit.link("cell", **side_cell(chosen.number, element, side)) if element else None
+        if not element:
+            return visit.link("members", description=chosen.number)
+        return visit.link("cell", **side_cell(chosen.number, element, side))
 
     return chosen.page(
         visit,
-        zones=field_figures.zone_diagram(subject.grammar.stored, description),
+        zones=zones_of(subject, visit, chosen.number),
         fields=field_figures.field_diagram(
             subject.grammar.stored, description, _most(visit, field_figures.USUAL_CLASSES), side_link
         ),
         usual=field_figures.USUAL_CLASSES,
-        lines=_examples(subject, chosen.number),
         rules=enforced_rules(subject.grammar, chosen.number)[:_MAIN_RULES],
     )
 
@@ -81,9 +79,7 @@ def fields(subject: FieldSubject, visit: Visit) -> WebPage:
 def rules(subject: FieldSubject, visit: Visit) -> WebPage:
     """Every enforced rule, the best attested first."""
     chosen = Chosen.by(subject, visit)
-    found = enforced_rules(subject.grammar, chosen.number)
-    portion = visit.portion(len(found), in_a_report=40)
-    return chosen.page(visit, rules=found[portion.rows], portion=portion)
+    return chosen.page(visit, rules=enforced_rules(subject.grammar, chosen.number))
 
 
 def table(subject: FieldSubject, visit: Visit) -> WebPage:
@@ -123,22 +119,21 @@ def classes(subject: FieldSubject, visit: Visit) -> WebPage:
     return chosen.page(visit, elements=[(number, it) for number, it in elements if visit.is_live or any(it.counts)])
 
 
+def zones_of(subject: FieldSubject, visit: Visit, number: int) -> Figure:
+    """A description's zones, in which each count leads to its members."""
+
+    def link(places: list[int]) -> str | None:
+        return visit.link("members", description=number, places=",".join(map(str, places)))
+
+    return field_figures.zone_diagram(subject.grammar.stored, subject.grammar.descriptions[number], link=link)
+
+
 def side_of(visit: Visit) -> Side | None:
     """The side of the anchor that a visit is limited to."""
     side = visit.text("side")
     if side and side not in SIDES:
         raise InputError(f"there is no side {side[:40]!r}", "The sides are before and after.")
     return next((it for it in SIDES if it == side), None)
-
-
-def _examples(subject: FieldSubject, number: int) -> list[Line]:
-    """Short sentences in which the description's domain is well filled and breaks no rule."""
-    if subject.occurrences is None:
-        return []
-    found = subject.occurrences.domains.filter(~pl.col("violated"), description=number)
-    cost = subject.corpus.lengths[found["sentence"].to_numpy()] - 4 * np.minimum(found["members"].to_numpy(), 5)
-    shown = found[np.argsort(cost.astype(np.int16), kind="stable")[:_EXAMPLES]]
-    return subject.corpus.marked(shown.select("sentence", first="head"))
 
 
 def _most(visit: Visit, usual: int) -> int | None:

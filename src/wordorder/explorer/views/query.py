@@ -3,8 +3,6 @@
 from functools import partial
 from typing import Any
 
-import polars as pl
-
 from wordorder.errors import InputError
 from wordorder.explorer.subjects import Subject
 from wordorder.explorer.views.sentences import sentence_index
@@ -44,13 +42,15 @@ def latex(subject: Subject, visit: Visit) -> WebPage:
 
 def _answered(subject: Subject, visit: Visit, answer: Answer) -> dict[str, Any]:
     corpus, in_order = subject.corpus, bool(visit.text("examples"))
-    pairs = answer.found.frame().filter(pl.col("in_order") == in_order).select("sentence", "head", "first", "second")
+    pairs = answer.named_pairs(answer.by.get(visit.text("of"), ())).filter(in_order=in_order)
+    pairs = pairs.filter(name=visit.text("where") or "all").select("sentence", "head", "first", "second")
     portion = visit.portion(pairs.height)
     shown = corpus.shortest_first(pairs)[portion.rows]
     words = shown.drop("sentence").rows(named=True)
     lines = corpus.marked(shown)
     return {
         "answer": answer,
+        "rows": [("", "", answer.share), *((by, *row) for by in answer.by for row in answer.breakdown(by))],
         "figure": answer.plot(),
         "in_order": in_order,
         "portion": portion,
@@ -66,7 +66,8 @@ def _suggestions(subject: Subject, visit: Visit) -> list[tuple[str, str | None]]
         if role is None:
             return "head"
         named = (name for test in features.trees.scheme.roles.get(role, ()) for name in test.rel)
-        return next((name for name in named if name in features["rel"].values), None)
+        counts = {name: features["rel"].where(name).sum() for name in named}
+        return max(filter(counts.get, counts), key=counts.__getitem__, default=None)
 
     link = partial(visit.link, "query")
     return [

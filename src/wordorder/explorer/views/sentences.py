@@ -3,6 +3,7 @@
 from typing import Any, NamedTuple
 
 import numpy as np
+import polars as pl
 
 from wordorder.explorer.evidence import Highlights
 from wordorder.explorer.rules import order_cell, side_cell
@@ -27,33 +28,43 @@ class BrokenRule(NamedTuple):
 
 
 def search(subject: Subject, visit: Visit) -> WebPage:
-    """The sentences with a word or an id, or all of them."""
-    corpus, text = subject.corpus, visit.text("q")
-    found, refused = corpus.search(text) if text else np.arange(len(corpus.treebank)), None
-    if isinstance(subject, FieldSubject):
-        refused = subject.refused
-        found = found[refused[found]] if visit.text("refused") else found
+    """The sentences with a word or an id, or all of them. `refused` keeps those that break this rule, or any."""
+    corpus, text, rule = subject.corpus, visit.text("q"), visit.text("refused")
+    found, is_whole = corpus.search(text) if text else (np.arange(len(corpus.treebank)), True)
+    occurrences = subject.occurrences if isinstance(subject, FieldSubject) else None
+    broken = occurrences.violations if occurrences else pl.DataFrame(schema={"sentence": int, "rule": str})
+    broken, unfiltered = broken.filter(pl.col("sentence").is_in(found)), len(found)
+    rules = broken.group_by("rule").agg(size=pl.col("sentence").n_unique()).sort(-pl.col("size").cast(int), "rule")
+    chosen = broken if rule in ("", "yes") else broken.filter(rule=rule)
+    found = found[np.isin(found, chosen["sentence"])] if rule else found
     portion = visit.portion(len(found))
     shown = found[portion.rows].tolist()
-    lines = corpus.lines(shown, [corpus.hits(index, text) for index in shown] if text else ())
-    flags = [refused is not None and bool(refused[index]) for index in shown]
-    return WebPage(
-        "Sentences", {"lines": zip(lines, flags, strict=True), "portion": portion, "judged": refused is not None}
-    )
+    faults = [chosen.filter(sentence=index).rows(named=True) for index in shown]
+    marks = [
+        {word: "fault" for fault in own if rule for word in fault["words"]} | corpus.hits(index, text, is_whole)
+        for index, own in zip(shown, faults, strict=True)
+    ]
+    content = {
+        "lines": zip(corpus.lines(shown, marks), faults, strict=True),
+        "rules": dict(rules.rows()) if occurrences else None,
+    }
+    return WebPage("Sentences", content | {"portion": portion, "unfiltered": unfiltered, "is_whole": is_whole})
 
 
 def trees(subject: FieldSubject, visit: Visit) -> WebPage:
-    """The violations, and the dependency tree, the climb tree and the field tree."""
+    """The violations, what the `audit` has found, and the dependency tree, the climb tree and the field tree."""
     index = sentence_index(subject, visit)
     matching = subject.grammar.applier.matching(subject.corpus.treebank.take([index]))
-    broken = violations(matching).rows(named=True) if matching.violated.any() else []
-    faulty = {word for row in broken for word in row["words"]}
+    broken = violations(matching).rows(named=True)
+    findings = subject.audit().result().frame.filter(sentence=index).rows(named=True) if visit.text("audit") else []
+    faulty = {word for row in broken + findings for word in row["words"]}
     figures = SentenceFigures(matching, faulty)
     return sentence_page(
         subject,
         visit,
         index,
         dict.fromkeys(faulty, "fault"),
+        findings=findings,
         violations=[_broken_rule(visit, matching, row) for row in broken],
         dependency_tree=figures.dependency_tree(),
         climb_tree=figures.climb_tree() if figures.climbed else None,
@@ -100,8 +111,13 @@ def _broken_rule(visit: Visit, matching: Matching, violation: dict[str, Any]) ->
     if violation["statement"] is not None:
         link = visit.link("statement", number=violation["statement"])
     elif kind == "barrier":
-        link = visit.link("climbing")
-    elif kind == "cardinality" or max(elements) == len(description.elements):
+        features, (word, *left) = matching.applied.features, np.searchsorted(ids, violation["words"])
+        base, category = features["base"].strings(), features["category"].strings()
+        where = {"through": base[int(left[0])]} if left else {"to": category[int(domains.heads[domain])]}
+        link = visit.link("climbs", relation=base[int(word)], **where)
+    elif kind == "cardinality":
+        link = visit.link("limit", description=number, limit=int(matching.broken_limit[domain]))
+    elif max(elements) == len(description.elements):
         link = visit.link("rules", description=number)
     elif kind == "side":
         link = visit.link("cell", **side_cell(number, elements[0], SIDES[1 - matching.side[members[0]]]))

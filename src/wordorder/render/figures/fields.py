@@ -11,7 +11,7 @@ from wordorder.grammar.values import SIDES, Side
 from wordorder.grammar.wording import class_name, element_names, title, zone_name
 from wordorder.render.figures.lettering import clipped, width_of
 from wordorder.render.figures.svg import BLUE, FAINT, INK, MUTED, PAPER, RULE, WASH, Drawing, Figure, blended
-from wordorder.render.overview import usual_place, zone_members
+from wordorder.render.overview import usual_place
 from wordorder.treebank.schemes.scheme import scheme_named
 
 ZONE_COLOURS = {
@@ -52,23 +52,34 @@ def main_descriptions(rules: Rules) -> list[tuple[int, Description]]:
     return clauses + [item for item in kinds.values() if not is_clause(item[1])][: 5 - len(clauses)]
 
 
-def zone_diagram(grammar: FieldGrammar, description: Description, most: int = 5) -> Figure:
+def place_number(element: int, side: Side) -> int:
+    """One number for an element and a side of the anchor. The anchor itself counts as before."""
+    return len(SIDES) * element + SIDES.index(side)
+
+
+def zone_diagram(
+    grammar: FieldGrammar,
+    description: Description,
+    most: int = 5,
+    link: Callable[[list[int]], str | None] = lambda places: None,
+) -> Figure:
     """The zones from left to right, each with its commonest members. A phrase has just two, around its head."""
     zones, drawing, left = _members_by_zone(grammar, description), Drawing(), 1.0
     headings: dict[str, str] = {zone: zone_name(grammar.rules, zone) for zone in ZONES}
     height = 40 + 21 * max((min(len(members), most + 1) for members in zones.values()), default=0)
     for zone, members in zones.items():
-        rows = members.most_common()
+        rows = sorted(members.items(), key=lambda row: -row[1].total())
         if len(rows) > most + 1:
-            rows[most:] = [("others", sum(count for _, count in rows[most:]))]
-        widest = max((min(150, width_of(name, 12)) + width_of(f"{count:,}", 11) for name, count in rows), default=0)
+            rows[most:] = [("others", sum((places for _, places in rows[most:]), Counter[int]()))]
+        widest = max((min(150, width_of(name, 12)) + width_of(f"{it.total():,}", 11) for name, it in rows), default=0)
         heading = headings.get(zone, zone)
         width = max(widest + 32, width_of(heading) + 28)
         drawing.rect(left, 1, width, height, PAPER, stroke=RULE, rx=4)
         drawing.rect(left, 1, width, 28, ZONE_COLOURS.get(zone, ZONE_COLOURS["conjunction"]), rx=4)
         drawing.text(left + 10, 15, heading, font_weight=600)
-        for row, (name, count) in enumerate(rows):
-            with drawing.group(f"{name}: {count:,}"):
+        for row, (name, places) in enumerate(rows):
+            count = places.total()
+            with drawing.group(f"{name}: {count:,}", link(sorted(places))):
                 drawing.text(left + 10, 45 + 21 * row, clipped(name, 150, 12), font_size=12)
                 drawing.text(left + width - 10, 45 + 21 * row, f"{count:,}", "end", font_size=11, fill=MUTED)
         left += width + 6
@@ -127,22 +138,20 @@ def _legend(drawing: Drawing, colours: Mapping[str, str], x: float, y: float) ->
     return x
 
 
-def _members_by_zone(grammar: FieldGrammar, description: Description) -> dict[str, Counter[str]]:
-    """A class counts for the one that it descends from. A zone that is hardly ever filled is left out."""
+def _members_by_zone(grammar: FieldGrammar, description: Description) -> dict[str, dict[str, Counter[int]]]:
+    """For each zone and starting class, the count of each place. A clause's zone that is hardly filled is left out."""
     scheme, anchor = scheme_named(grammar.scheme), anchor_name(description)
-    if description.bracket:
-        return {
-            zone: Counter({" ".join(map(scheme.plain_name, name.split())): count for name, count in members.items()})
-            for zone, members in zone_members(grammar, description).items()
-            if 100 * members.total() >= description.count
-        }
-    before, after = Counter[str](), Counter[str]()
-    for element in description.elements[1:]:
+    sides = [f"before {anchor}", anchor.removeprefix("the "), f"after {anchor}"]
+    zones: dict[str, dict[str, Counter[int]]] = {zone: {} for zone in (ZONES if description.bracket else sides)}
+    for number, element in enumerate(description.elements):
         start = starting_class(element.features, grammar.settings.dependent_features) or element.features
-        for members, count in zip((before, after), element.counts, strict=True):
-            members[class_name(start, scheme) or "others"] += count
-    name = anchor.removeprefix("the ")
-    return {f"before {anchor}": +before, name: Counter({name: description.count}), f"after {anchor}": +after}
+        name = (class_name(start, scheme) or "others") if number else sides[1]
+        own = element.zones if description.bracket else sides[::2] if number else [sides[1]] * 2
+        for side, zone, count in zip(SIDES, own, element.counts, strict=True):
+            if zone and count and (element.fields(side) or not description.bracket):
+                zones[zone].setdefault(name, Counter())[place_number(number, side)] = count
+    least = description.count / 100 if description.bracket else 0
+    return {zone: members for zone, members in zones.items() if sum(map(Counter.total, members.values())) >= least}
 
 
 def _field_heads(drawing: Drawing, description: Description, left: float, column: float, bottom: float) -> None:

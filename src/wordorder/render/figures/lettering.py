@@ -1,5 +1,6 @@
 """Text in figures: how wide it is, and which way it runs."""
 
+import textwrap
 import unicodedata
 from collections.abc import Iterable
 from functools import cache
@@ -22,6 +23,12 @@ def clipped(text: str, width: float, size: float = SIZE) -> str:
         if used + size <= width:
             fitting = number
     return text
+
+
+def wrapped(text: str, width: float, size: float = SIZE) -> list[str]:
+    """The whole text, in lines of about this width."""
+    letters = int(len(text) * width / max(1, width_of(text, size)))
+    return textwrap.wrap(text, max(1, letters)) if width_of(text, size) > width else [text]
 
 
 def runs_right_to_left(words: Iterable[str]) -> bool:

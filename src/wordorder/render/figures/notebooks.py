@@ -59,8 +59,6 @@ def description_figures(grammar: FieldGrammar, description: Description) -> Figu
 
 def sentence_figures(matching: Matching, index: int) -> Figures:
     """A sentence's dependency tree, its climb tree if a word has climbed, and its field tree."""
-    from dataclasses import replace
-
     from wordorder.features.nodes import Features
     from wordorder.matching.compiled import AppliedRules, CompiledRules
     from wordorder.matching.matching import Matching
@@ -71,5 +69,4 @@ def sentence_figures(matching: Matching, index: int) -> Figures:
     alone = applied.features.trees.treebank.take([index])
     features = Features(Trees(alone, applied.features.trees.scheme))
     trees = SentenceFigures(Matching(AppliedRules(CompiledRules(applied.rules), features)))
-    figures = [trees.dependency_tree(), *([trees.climb_tree()] if trees.climbed else []), trees.field_tree()]
-    return Figures(replace(it, title=f"{it.title} of {alone[0].sent_id}") for it in figures)
+    return Figures([trees.dependency_tree(), *([trees.climb_tree()] if trees.climbed else []), trees.field_tree()])

@@ -15,6 +15,7 @@ from wordorder.learning.thesis.induction import NO_FIELD, induce_fields, order_g
 from wordorder.numerics.kernels import Flags, Longs
 from wordorder.render.figures.lettering import clipped, width_of
 from wordorder.render.figures.svg import BLUE, FAINT, INK, MUTED, PALE_BLUE, PAPER, RULE, WASH, Drawing, Figure
+from wordorder.text import counted
 from wordorder.treebank.schemes.scheme import Scheme
 
 USUAL_CLASSES = 12
@@ -67,7 +68,9 @@ def order_graph_figure(
     for number, node in nodes.items():
         with drawing.group(description.elements[node.element].label, data_node=number):
             _box(drawing, node, *places[number])
-    return drawing.figure(f"{title(description, scheme)}: order graph", _LEFT + width + 8, bottom)
+    needs = f"An arrow needs {settings.edge_factor:g}% of at least {counted(settings.edge_threshold, 'case')}"
+    needs += f"; {len(shown)} of {len(description.elements)} classes are shown"
+    return drawing.figure(f"{title(description, scheme)}: order graph", _LEFT + width + 8, bottom, needs)
 
 
 def precedence_counts(description: Description) -> Longs:

@@ -15,7 +15,7 @@ from wordorder.errors import InputError
 from wordorder.markup import terminal
 from wordorder.numerics.intervals import Share
 from wordorder.output import Inputs, PathLike
-from wordorder.render.figures.lettering import clipped, width_of
+from wordorder.render.figures.lettering import clipped, width_of, wrapped
 from wordorder.render.figures.svg import FAINT, MUTED, RULE, SERIES, escaped
 from wordorder.render.tables import Printable
 
@@ -80,6 +80,16 @@ class Plot(Plotted):
         """Write the file, whole or not at all: PDF or PNG if its name says so, and otherwise SVG."""
         ending = str(path).lower().rpartition(".")[2]
         self.write_to(path, ending if ending in _NO_DATE else "svg", inputs)
+
+    def titled(self) -> Plot:
+        """With its title above it, for where it has no caption."""
+        lines = wrapped(label(self.title, math.inf), 96 * self.width)
+
+        def draw(canvas: Canvas) -> None:
+            self.draw(canvas)
+            canvas.suptitle("\n".join(lines), fontsize=9)
+
+        return Plot(self.title, self.width, self.height + ROW_INCHES * len(lines), draw)
 
     def to_matplotlib(self) -> Canvas:
         """A new Matplotlib figure, to restyle or add to."""

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from statistics import fmean
 
+from wordorder.grammar.field_wording import anchor_name
 from wordorder.grammar.rules import Description, PrecedenceTable
 from wordorder.grammar.values import Side
 from wordorder.grammar.wording import element_names, title
@@ -45,7 +46,9 @@ def heat_map(
     bottom = top + _HEIGHT * len(shown)
     _legend(drawing, left, bottom + 16)
     width = left + max(_WIDTH * len(shown) + 0.65 * longest, 460)
-    return drawing.figure(f"{title(description, scheme)}: precedence table", width, bottom + 44)
+    where = f"where both stand {side} {anchor_name(description)}" if side else "anywhere in the phrase"
+    settings = f"Per cent of cases {where}; {len(shown)} of {len(description.elements)} classes are shown"
+    return drawing.figure(f"{title(description, scheme)}: precedence table", width, bottom + 44, settings)
 
 
 def _earliest_first(table: PrecedenceTable, elements: Sequence[int], side: Side | None) -> list[int]:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from wordorder import markup
 from wordorder.output import Inputs, PathLike, format_for, write_text
-from wordorder.render.figures.lettering import SIZE
+from wordorder.render.figures.lettering import SIZE, wrapped
 
 INK, MUTED, FAINT, RULE, WASH, PAPER = "#1f2933", "#5b6773", "#a4adb7", "#dde2e7", "#f4f6f8", "#fff"
 BLUE, ORANGE, RED = "#2166a5", "#b45a09", "#b3261e"
@@ -15,6 +15,7 @@ PALE_BLUE = "#dbe9f6"
 SERIES = (BLUE, ORANGE, "#1b7f5f", "#9c4a8f", RED, "#56a0d3", "#8a7500", MUTED)
 
 _FONTS = "Helvetica, Arial, 'Liberation Sans', 'Noto Sans', sans-serif"
+_NARROWEST = 200
 _NO_XML = dict.fromkeys((0xFFFE, 0xFFFF), "\ufffd")
 
 Attribute = str | float | None
@@ -54,7 +55,7 @@ class Figure:
         write_text(path, self.to_svg() + "\n", inputs)
 
     def _repr_html_(self) -> str:
-        return f'<p><b>{escaped(self.title)}</b></p><div style="overflow-x:auto">{self.to_svg()}</div>'
+        return f'<div style="overflow-x:auto">{self.to_svg()}</div>'
 
     def __repr__(self) -> str:
         return f"<Figure: {markup.terminal(self.title)}>"
@@ -97,8 +98,13 @@ class Drawing:
         yield
         self._parts.append(("</g>", "</a>" if link else "</g>"))
 
-    def figure(self, title: str, width: float, height: float) -> Figure:
-        """The finished picture."""
+    def figure(self, title: str, width: float, height: float, settings: str = "") -> Figure:
+        """The finished picture, over a caption with its title and the `settings` that it was drawn under."""
+        width = max(width, _NARROWEST)
+        with self.group(fill=MUTED, data_caption=""):
+            for line in wrapped(". ".join(filter(None, [title, settings])), 0.9 * width, 12):
+                self.text(2, height + 10, line, font_size=12)
+                height += 18
         body, linked_body = ("".join(part[version] for part in self._parts) for version in (0, 1))
         return Figure(title, width, height, body, linked_body)
 

@@ -48,6 +48,7 @@ class SentenceFigures:
     def __init__(self, matching: Matching, faulty: Collection[int] = ()) -> None:
         self._matching, self._faulty = matching, faulty
         self._trees = trees = matching.applied.features.trees
+        self._source = f"Sentence {trees.treebank[0].sent_id}"
         words = trees.treebank.words
         self._forms = [clipped(form, _LONGEST, _WORD) for form in words["form"]]
         self._relations = [clipped(relation, _LONGEST) for relation in words["deprel"]]
@@ -97,7 +98,7 @@ class SentenceFigures:
         for domain, head in enumerate(domains.heads.tolist()):
             self._band(drawing, domain, _BAND * int(depth[head]), link)
         self._words(drawing, bottom + 16)
-        return drawing.figure("Field tree", self._width, bottom + 46)
+        return drawing.figure("Field tree", self._width, bottom + 46, self._source)
 
     def _room_for(self, word: int) -> float:
         """A node also needs room for its tag, its arc's label and its field's name."""
@@ -131,7 +132,7 @@ class SentenceFigures:
             if arc.label:
                 self._arc_label(drawing, arc, base - _LEVEL * level)
         self._words(drawing, base + 16)
-        return drawing.figure(name, self._width, base + 46)
+        return drawing.figure(name, self._width, base + 46, self._source)
 
     def _arc_label(self, drawing: Drawing, arc: _Arc, y: float) -> None:
         x = (self._x[arc.head] + self._x[arc.word]) / 2 + (3.5 if self._x[arc.word] > self._x[arc.head] else -3.5)
