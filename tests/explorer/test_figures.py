@@ -10,7 +10,9 @@ from wordorder.grammar.wording import class_name, element_names, in_plain_words
 from wordorder.render.figures.lettering import clipped, width_of
 from wordorder.render.figures.order_graph import order_graph_figure
 from wordorder.render.figures.precedence import heat_map
+from wordorder.render.figures.ranking import tableau_figure
 from wordorder.render.figures.svg import Drawing
+from wordorder.render.tableaux import TableauTable
 from wordorder.treebank.schemes.scheme import scheme_named
 
 UD = scheme_named("ud")
@@ -84,3 +86,10 @@ def test_under_its_own_thresholds_the_graph_has_the_fields_of_the_grammar(sample
         }
         own = {(it.label, f"field {span[0]}") for it in description.elements for span in (it.before, it.after) if span}
         assert own <= drawn
+
+
+def test_long_candidates_of_a_tableau_are_shown_whole():
+    candidates = ["dass " + "sehr " * 60 + ending for ending in ("es ihm gibt", "ihm es gibt")]
+    figure = tableau_figure(TableauTable("Long", ("candidate", "A"), [(it, "*") for it in candidates]))
+    shown = " ".join(parsed(figure).xpath("text/text()"))
+    assert all(it in shown for it in candidates) and figure.width < 700

@@ -8,7 +8,7 @@ import pytest
 from clauses.clause_trees import treebank
 from lxml import etree
 from lxml import html as dom
-from small_treebanks import treebank
+from small_treebanks import treebank as inline
 
 import wordorder
 from wordorder import clauses, ot
@@ -113,7 +113,7 @@ def test_a_written_sketch_marks_what_is_in_the_way_and_counts_a_repeated_sentenc
         "es/PRON/obj/3 will/VERB/root/0 sehen/VERB/xcomp/2",
         "will/VERB/root/0 es/PRON/obj/3 sehen/VERB/xcomp/1",
     )
-    client = client_of(tmp_path / "sketch.txt", treebank(broken, whole, whole))
+    client = client_of(tmp_path / "sketch.txt", inline(broken, whole, whole))
     assert found(client, "/statement?number=0", "//section/p") == ["1 case", "1 case"]
     assert found(client, "/statement?number=0", "//section[2]//mark/@class") == ["head", "first"]
     assert found(client, "/union?number=0", "//section[1]//mark/@class") == ["second", "head", "first"]
@@ -123,7 +123,7 @@ def test_a_written_sketch_marks_what_is_in_the_way_and_counts_a_repeated_sentenc
 def test_the_members_that_keep_another_from_its_place_are_marked(client_of, tmp_path):
     (tmp_path / "sketch.txt").write_text("usually: the object comes first\n")
     client = client_of(
-        tmp_path / "sketch.txt", treebank("er/PRON/nsubj/3 es/PRON/obj/3 sieht/VERB/root/0 oft/ADV/advmod/3")
+        tmp_path / "sketch.txt", inline("er/PRON/nsubj/3 es/PRON/obj/3 sieht/VERB/root/0 oft/ADV/advmod/3")
     )
     assert found(client, "/statement?number=0", "//section//mark[@class='fault']") == ["er"]
 
@@ -226,6 +226,13 @@ def test_other_orders_are_those_of_the_grammar(client, grammar, sample):
     assert texts == grammar.best_orders(alone, 10).texts()
     assert found(client, "/orders?number=37", "//td[small[@class='own']]/span") == alone.texts()
     assert f"of {next(grammar.count_orders(alone))} that" in found(client, "/orders?number=37", "//main//h2")[0]
+
+
+def test_a_reason_leads_to_its_statement(client):
+    reasons = dom.fromstring(client.get("/reasons?number=37").text).xpath("//td//a[starts-with(@href, '/statement')]")
+    assert reasons
+    for reason in reasons[:3]:
+        assert reason.text_content().lower().startswith(found(client, reason.get("href"), "//h1")[0].lower() + " (")
 
 
 def test_the_query_gives_the_answer_of_the_api(client, sample):

@@ -19,6 +19,8 @@ from wordorder.errors import InputError
 from wordorder.explorer.cases import CaseFinder
 from wordorder.explorer.evidence import Evidence
 from wordorder.explorer.occurrences import Occurrences
+from wordorder.explorer.rules import ListedRule, enforced_rules
+from wordorder.grammar.field_wording import worded
 from wordorder.grammar.sketch.layout import Section, preamble, sections
 from wordorder.grammar.storage import is_sketch
 from wordorder.numerics.kernels import Flags
@@ -70,6 +72,14 @@ class FieldSubject(Subject):
     @cached_property
     def sketch(self) -> list[Section]:
         return sections(self.grammar.rules.statements, self.scheme)
+
+    @cached_property
+    def listed_rules(self) -> dict[str, ListedRule]:
+        """The statements by their words, and the other rules by their words and counts."""
+        numbers = range(len(self.grammar.descriptions))
+        rules = {str(it.statement): it for number in numbers for it in enforced_rules(self.grammar, number)}
+        said = {line.number: worded(line.statement, self.scheme) for section in self.sketch for line in section.lines}
+        return rules | {it.text: ListedRule(it, {"number": number}, "statement") for number, it in said.items()}
 
     @property
     def preamble(self) -> list[tuple[str, str]]:

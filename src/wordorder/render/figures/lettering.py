@@ -28,7 +28,7 @@ def clipped(text: str, width: float, size: float = SIZE) -> str:
 def wrapped(text: str, width: float, size: float = SIZE) -> list[str]:
     """The whole text, in lines of about this width."""
     letters = int(len(text) * width / max(1, width_of(text, size)))
-    return textwrap.wrap(text, max(1, letters)) if width_of(text, size) > width else [text]
+    return (width_of(text, size) > width and textwrap.wrap(text, max(1, letters))) or [text]
 
 
 def runs_right_to_left(words: Iterable[str]) -> bool:

@@ -7,7 +7,7 @@ from collections.abc import Mapping, Sequence
 from itertools import accumulate
 from typing import TYPE_CHECKING
 
-from wordorder.render.figures.lettering import clipped, width_of
+from wordorder.render.figures.lettering import clipped, width_of, wrapped
 from wordorder.render.figures.plots import ROW_INCHES, Plot, label, row_axes, row_plot_width
 from wordorder.render.figures.svg import BLUE, FAINT, MUTED, RED, RULE, WASH, Drawing, Figure
 from wordorder.render.tableaux import TableauTable
@@ -16,7 +16,7 @@ from wordorder.render.tables import Cell
 if TYPE_CHECKING:
     from matplotlib.figure import Figure as Canvas
 
-_ROW = 26
+_ROW, _LINE, _CANDIDATE = 26, 17, 480
 
 
 def ranking_scale(values: Mapping[str, float], noise: float, value_name: str, demands: Mapping[str, str]) -> Plot:
@@ -49,9 +49,12 @@ def fit_plot(observed: Sequence[float], predicted: Sequence[float], tokens: Sequ
 
 
 def tableau_figure(tableau: TableauTable) -> Figure:
-    """A tableau with the pointing hand, its fatal marks in red. Long constraint names stand upright."""
+    """A tableau with the pointing hand, its fatal marks in red. Long names stand upright; long candidates wrap."""
     table = tableau.printed()
     grid, drawing = [[_spelled(cell) for cell in row] for row in table.rows], Drawing()
+    candidates = [wrapped(row[0], _CANDIDATE) for row in grid]
+    height = _ROW + _LINE * (max(map(len, candidates), default=1) - 1)
+    grid = [[max(lines, key=width_of), *row[1:]] for lines, row in zip(candidates, grid, strict=True)]
     names = [clipped(name, 220, 12) for name in table.columns]
     upright = sum(width_of(name, 12) + 16 for name in names[1:]) > 620
     widths = [
@@ -60,7 +63,7 @@ def tableau_figure(tableau: TableauTable) -> Figure:
     ]
     edges = [0.5, *(40 + edge for edge in accumulate(widths))]
     top = 16 + max(width_of(name, 12) for name in names[1:]) if upright else _ROW + 2
-    bottom = top + _ROW * len(grid)
+    bottom = top + height * len(grid)
     drawing.rect(0.5, 0.5, edges[-1], top, WASH)
     drawing.text(36, top - _ROW / 2, names[0], font_size=12, fill=MUTED)
     for at, name in enumerate(names[1:], 1):
@@ -71,21 +74,22 @@ def tableau_figure(tableau: TableauTable) -> Figure:
             else:
                 drawing.text(x, top - _ROW / 2, name, "middle")
     for number, row in enumerate(grid):
-        y = top + _ROW * (number + 0.5)
+        y = top + height * (number + 0.5)
         if number in table.pointed:
             drawing.text(8, y, "☞", font_size=18)
-        drawing.text(36, y, row[0])
+        for at, line in enumerate(candidates[number]):
+            drawing.text(36, y + _LINE * (at - (len(candidates[number]) - 1) / 2), line)
         for at, cell in enumerate(row[1:], 1):
             if tableau.is_shaded(number, at):
-                drawing.rect(edges[at], y - _ROW / 2, edges[at + 1] - edges[at], _ROW, RULE)
+                drawing.rect(edges[at], y - height / 2, edges[at + 1] - edges[at], height, RULE)
             style = {"fill": RED, "font_weight": "600"} if "!" in cell else {}
             drawing.text((edges[at] + edges[at + 1]) / 2, y, cell, "middle", **style)
     for column, edge in enumerate(edges, -1):
         drawing.line(edge, 0, edge, bottom, FAINT, stroke_dasharray="4 3" if column in tableau.dashed else "none")
-    for y in (0.5, *(top + _ROW * number for number in range(len(grid) + 1))):
+    for y in (0.5, *(top + height * number for number in range(len(grid) + 1))):
         drawing.line(0, y, edges[-1], y, FAINT)
     return drawing.figure(table.title, edges[-1] + 2, bottom + 2)
 
 
 def _spelled(cell: Cell) -> str:
-    return f"{cell:z.3f}" if isinstance(cell, float) else clipped("" if cell is None else str(cell), 560)
+    return f"{cell:z.3f}" if isinstance(cell, float) else "" if cell is None else str(cell)
