@@ -166,7 +166,8 @@ def test_shards_and_ready_features_give_the_same_answer(file):
 @pytest.mark.parametrize(
     ("arguments", "message"),
     [
-        ({"first": "Noun"}, "Did you mean NOUN"),
+        ({"first": "Propn"}, "Did you mean PROPN"),
+        ({"first": "determinr"}, "Did you mean determiner"),
         ({"first": "noun"}, "NOUN and VERB are tags"),
         ({"first": "pronoun objcet"}, "cannot read the pattern 'pronoun objcet'.*Did you mean 'object'"),
         ({"first": "obj", "under": "in main clowns xyzzy"}, "cannot read the pattern"),
@@ -306,3 +307,9 @@ def test_a_contraction_stays_whole():
     words, glosses = (line.count("} {") for line in example.to_gb4e().splitlines()[1:3])
     assert r"\textbf{im}" in example.to_gb4e() and "{ADP.DET}" in example.to_gb4e() and words == glosses
     assert r"{\textbf{im} (in)}" in example.to_forest() and "{(dem)}" in example.to_forest()
+
+
+def test_a_grammar_of_another_scheme_is_refused(giving, tmp_path):
+    (tmp_path / "sketch.txt").write_text("Annotation: tiger\nalways: the subject comes first\n")
+    with pytest.raises(wordorder.InputError, match="the treebank is in Universal Dependencies"):
+        query(giving, "obj", grammar=tmp_path / "sketch.txt")

@@ -89,7 +89,7 @@ class CaseFinder:
     def of_union(self, rule: ForcedClimb) -> pl.DataFrame:
         """The phrases of a clause union, with the words that stand apart from them. Continuous ones are against."""
         trees = self.features.trees
-        heads = np.flatnonzero(matches(self.features, rule.out_of) & (trees.weight > 1))
+        heads = np.flatnonzero(matches(self.features, rule.out_of) & (trees.weight > 1) & (trees.parent != NO_NODE))
         climbed = np.flatnonzero((climb(trees.parent)[1] > 0) & np.isin(trees.parent, heads))
         found = self._frame(~np.isin(heads, trees.parent[climbed]), head=trees.parent[heads], first=heads)
         return self._with_seconds(found, np.searchsorted(heads, trees.parent[climbed]), climbed)

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
+from difflib import get_close_matches
 from functools import partial
 from itertools import chain
 from typing import NamedTuple, Unpack
@@ -18,6 +19,7 @@ from wordorder.features.registry import REGISTRY, WITH
 from wordorder.features.values import Feature
 from wordorder.grammar.field_grammar import FieldGrammar, GrammarSource, stored_grammar
 from wordorder.grammar.rules import ForcedClimb
+from wordorder.grammar.sketch.names import names_of
 from wordorder.inquiry import conditions
 from wordorder.inquiry.answers import LEAST_PAIRS, Answer
 from wordorder.inquiry.documents import Patterns, marks_of, origins_of
@@ -28,7 +30,7 @@ from wordorder.learning.sampling import tree_keys
 from wordorder.matching.domains import forced_parent
 from wordorder.text import counted
 from wordorder.treebank.corpus import TreebankSource, as_corpus
-from wordorder.treebank.schemes.scheme import Scheme, base_relation
+from wordorder.treebank.schemes.scheme import Scheme, base_relation, name_of, scheme_named
 from wordorder.treebank.table import Treebank
 from wordorder.treebank.trees import Trees
 
@@ -62,6 +64,10 @@ def query(
     source = treebank if isinstance(treebank, Features) else as_corpus(treebank)
     stored = None if grammar is None else stored_grammar(grammar)
     scheme = source.trees.scheme if isinstance(source, Features) else source.scheme
+    if stored and (own := scheme_named(stored.scheme)).name != scheme.name:
+        raise InputError(
+            f"the grammar is for {own.title}, but the treebank is in {scheme.title}", "Give its own grammar."
+        )
     parsed, forced = conditions.parse(texts, scheme), stored.rules.forced if stored else ()
     dependents = [
         part for part, it in zip(PARTS[:2], parsed, strict=False) if set(map(place_of, it.operand)) != {"head"}
@@ -78,7 +84,7 @@ def query(
     else:
         parts = list(source.map(lambda shard: _search(Features(Trees(shard)), parsed, forced), "Counting"))
     hints = _other_indirect_objects(parts, scheme)
-    _refuse_slips(parts, texts, hints)
+    _refuse_slips(parts, texts, hints, scheme)
     found, symmetric = conditions.chosen(_joined(parts, origin, stored), parsed)
     tested = [test.name(part) for part, (_, tests) in zip(PARTS, parsed, strict=True) for test in tests]
     for name in chain(tested, *crossed.values(), formula.features if formula else ()):
@@ -159,7 +165,9 @@ def _other_indirect_objects(parts: Sequence[_Found], scheme: Scheme) -> dict[Con
     return hints
 
 
-def _refuse_slips(parts: Sequence[_Found], texts: Sequence[str], hints: Mapping[Condition, str]) -> None:
+def _refuse_slips(
+    parts: Sequence[_Found], texts: Sequence[str], hints: Mapping[Condition, str], scheme: Scheme
+) -> None:
     """A condition that cannot hold would give an empty answer that looks like a finding."""
     morphology = {key for part in parts for key in part.morphology}
     for condition in parts[0].attested:
@@ -167,6 +175,9 @@ def _refuse_slips(parts: Sequence[_Found], texts: Sequence[str], hints: Mapping[
         attested = set().union(*(part.attested[condition] for part in parts))
         if condition in hints and condition.values[0] not in attested:
             raise InputError(f"no word has the relation {condition.values[0]!r}", hints[condition])
+        if condition.feature == "label" and attested.isdisjoint(condition.values):  # a plain name may have been meant
+            attested |= {*get_close_matches(condition.values[0].lower(), names_of(name_of(scheme)).terms, 1, 0.75)}
+            attested -= {*condition.values}
         refuse_unattested(condition, attested, morphology)
     for number, text in enumerate(texts):
         if not any(part.fitted[number] for part in parts):

@@ -61,6 +61,7 @@ def tableau_figure(tableau: TableauTable) -> Figure:
         16 + max(0 if upright and at else width_of(name, 12), 14, *(width_of(row[at]) for row in grid))
         for at, name in enumerate(names)
     ]
+    widths[0] *= 1.08  # a wide font adds up over a long line
     edges = [0.5, *(40 + edge for edge in accumulate(widths))]
     top = 16 + max(width_of(name, 12) for name in names[1:]) if upright else _ROW + 2
     bottom = top + height * len(grid)
