@@ -2,7 +2,8 @@ import html
 import re
 import shutil
 from collections import Counter
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext
+from unittest.mock import patch
 from urllib.parse import urlsplit
 
 import pytest
@@ -71,8 +72,14 @@ class Client(requests.Session):
 
 @pytest.fixture(scope="session")
 def client_of():
+    """Warming up only makes the first clicks quicker, so a test that asks for few pages may do without."""
+
+    def started(*sources, warm=True):
+        with nullcontext() if warm else patch("wordorder.explorer.server.warm_up"):
+            return Client(running.enter_context(explore(*sources, port=0, browser=False)))
+
     with ExitStack() as running:
-        yield lambda *sources: Client(running.enter_context(explore(*sources, port=0, browser=False)))
+        yield started
 
 
 @pytest.fixture(scope="session")

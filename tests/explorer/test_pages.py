@@ -55,7 +55,7 @@ def test_every_view_is_linked_and_every_figure_is_an_svg_file(client, crawl):
 
 @pytest.mark.parametrize("preset", ["base", "full-d2"])
 def test_the_thesis_presets_can_be_explored(client_of, crawl, sample, preset):
-    assert "graph" in views(crawl(client_of(wordorder.learn(sample, preset), sample), each=1))
+    assert "graph" in views(crawl(client_of(wordorder.learn(sample, preset), sample, warm=False), each=1))
 
 
 def test_a_grammar_alone_has_counts_but_no_sentences(client_of, crawl, grammar):
@@ -94,7 +94,9 @@ def test_every_count_leads_to_as_many_marked_sentences(client):
 def test_a_rule_of_cardinality_leads_to_its_sentences(client_of, sample):
     grammar = wordorder.learn(sample, "man-e4", cardinality=True)
     number = next(at for at, it in enumerate(grammar.descriptions) if it.cardinalities)
-    assert "limit" in assert_counts_lead_to_their_sentences(client_of(grammar, sample), f"/rules?description={number}")
+    assert "limit" in assert_counts_lead_to_their_sentences(
+        client_of(grammar, sample, warm=False), f"/rules?description={number}"
+    )
 
 
 def test_the_first_page_is_the_sketch(client, grammar):
@@ -113,7 +115,7 @@ def test_a_written_sketch_marks_what_is_in_the_way_and_counts_a_repeated_sentenc
         "es/PRON/obj/3 will/VERB/root/0 sehen/VERB/xcomp/2",
         "will/VERB/root/0 es/PRON/obj/3 sehen/VERB/xcomp/1",
     )
-    client = client_of(tmp_path / "sketch.txt", inline(broken, whole, whole))
+    client = client_of(tmp_path / "sketch.txt", inline(broken, whole, whole), warm=False)
     assert found(client, "/statement?number=0", "//section/p") == ["1 case", "1 case"]
     assert found(client, "/statement?number=0", "//section[2]//mark/@class") == ["head", "first"]
     assert found(client, "/union?number=0", "//section[1]//mark/@class") == ["second", "head", "first"]
@@ -123,7 +125,7 @@ def test_a_written_sketch_marks_what_is_in_the_way_and_counts_a_repeated_sentenc
 def test_the_members_that_keep_another_from_its_place_are_marked(client_of, tmp_path):
     (tmp_path / "sketch.txt").write_text("usually: the object comes first\n")
     client = client_of(
-        tmp_path / "sketch.txt", inline("er/PRON/nsubj/3 es/PRON/obj/3 sieht/VERB/root/0 oft/ADV/advmod/3")
+        tmp_path / "sketch.txt", inline("er/PRON/nsubj/3 es/PRON/obj/3 sieht/VERB/root/0 oft/ADV/advmod/3"), warm=False
     )
     assert found(client, "/statement?number=0", "//section//mark[@class='fault']") == ["er"]
 
@@ -171,7 +173,7 @@ def test_a_saved_figure_has_its_title_and_thresholds(client):
 
 
 def test_small_shards_give_the_same_pages(client, client_of, grammar, sample):
-    sharded = client_of(grammar, wordorder.Corpus(sample, shard_bytes=20_000))
+    sharded = client_of(grammar, wordorder.Corpus(sample, shard_bytes=20_000), warm=False)
     for link in ("/cell?description=0&first=1&second=0", "/statement?number=0", "/sentences?refused=yes"):
         assert found(sharded, link, "//main//li") == found(client, link, "//main//li")
 
