@@ -163,7 +163,8 @@ def _first(moves: pl.DataFrame, wanted: Longs) -> pl.DataFrame:
 
 def _within_domains(matching: Matching) -> Ints:
     """Rows of statements, and of the first node of each of two stretches and the last of the second."""
-    statement, member, target = breaking_moves(matching.applied.claims, matching.domains, matching.anchors).T
+    moves = breaking_moves(matching.applied.claims, matching.domains, matching.anchors)
+    statement, member, target = np.array(moves, np.int32).reshape(-1, 3).T
     firsts, lasts = matching.reach
     middle = np.where(member < target, member + 1, member)
     return np.stack([statement, firsts[np.minimum(member, target)], firsts[middle], lasts[np.maximum(member, target)]])

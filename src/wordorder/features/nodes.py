@@ -63,8 +63,10 @@ class Features:
         name = condition.feature
         if is_list(name):
             found = self.listed(name).where(len(self), *condition.values)
-        else:
+        elif name[:1].isupper():  # a word may have several values
             found = self[name].where(*filter(condition.admits, self[name].values))
+        else:
+            found = self[name].where(*condition.values)
         return ~found if condition.negated else found
 
     def attested(self, name: str) -> set[str]:

@@ -42,7 +42,7 @@ class Feature(NamedTuple):
     def where(self, *values: str) -> Flags:
         """For each node, whether it has one of the values."""
         wanted = set(values)
-        return np.array([value in wanted for value in self.values])[self.codes]
+        return np.array([value in wanted for value in self.values]).take(self.codes)
 
     def strings(self) -> pl.Series:
         """The value of each node."""

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from typing import Any, TypeVar
 
 import msgspec
@@ -96,9 +96,12 @@ class GrammarFile:
 
 
 def _laid_out(value: Any, indent: bytes) -> bytes:
-    flat = msgspec.json.format(msgspec.json.encode(value), indent=0)
-    if not isinstance(value, dict | list | tuple) or len(flat) <= _LINE_WIDTH or _is_row_of_numbers(value):
-        return flat
+    if isinstance(value, dict) and len(value) > _LINE_WIDTH and _are_numbers(value.values()):
+        return msgspec.json.format(msgspec.json.encode(value), indent=2).replace(b"\n", b"\n" + indent)
+    flat = msgspec.json.encode(value)
+    is_row = isinstance(value, list | tuple) and _are_numbers(value)
+    if is_row or not isinstance(value, dict | list | tuple) or len(flat) <= _LINE_WIDTH:
+        return msgspec.json.format(flat, indent=0)
     inner = indent + b"  "
     if isinstance(value, dict):
         items = [msgspec.json.encode(key) + b": " + _laid_out(item, inner) for key, item in value.items()]
@@ -107,5 +110,5 @@ def _laid_out(value: Any, indent: bytes) -> bytes:
     return flat[:1] + b"\n" + inner + (b",\n" + inner).join(items) + b"\n" + indent + flat[-1:]
 
 
-def _is_row_of_numbers(value: Any) -> bool:
-    return not isinstance(value, dict) and set(map(type, value)) <= {int, float}
+def _are_numbers(values: Iterable[Any]) -> bool:
+    return set(map(type, values)) <= {int, float}

@@ -6,6 +6,7 @@ from concurrent.futures import Executor
 from functools import partial
 from typing import NamedTuple
 
+import numpy as np
 from msgspec.structs import replace
 
 from wordorder.features.nodes import Features
@@ -29,6 +30,19 @@ class Counts(NamedTuple):
     statements: Counted
     sentences: int
     words: int
+
+    def without(self, part: Counts) -> Counts:
+        """The counts that remain without those of some of the sentences."""
+        tally = added(
+            [self.domains, part.domains._replace(frequency=-part.domains.frequency, share=-part.domains.share)]
+        )
+        return Counts(
+            tally.take(np.flatnonzero(tally.frequency)),
+            self.climbs - part.climbs,
+            self.statements._replace(counts=self.statements.counts - part.statements.counts),
+            self.sentences - part.sentences,
+            self.words - part.words,
+        )
 
 
 def count_corpus(

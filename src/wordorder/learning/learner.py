@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ThreadPoolExecutor
 from functools import partial
 
 import numpy as np
@@ -13,7 +13,7 @@ from wordorder.errors import InputError
 from wordorder.features.nodes import Features, unknown_feature
 from wordorder.features.patterns import PLACE_FEATURES
 from wordorder.grammar.field_grammar import FieldGrammar, Source
-from wordorder.grammar.rules import Description, Rules
+from wordorder.grammar.rules import Description, ForcedClimb, Rules
 from wordorder.grammar.settings import Settings
 from wordorder.grammar.sketch.layout import Sketch, arranged
 from wordorder.learning.candidates import candidates
@@ -35,8 +35,7 @@ from wordorder.learning.statements.user_rules import giving_way, refuse_unattest
 from wordorder.learning.tally import Tally
 from wordorder.learning.thesis.induction import placed_by_thresholds
 from wordorder.matching.applying import needed_columns
-from wordorder.matching.domains import domains_of, forced_parent
-from wordorder.matching.matching import Matching
+from wordorder.matching.domains import Domains, domains_of, forced_parent
 from wordorder.treebank.corpus import Corpus
 from wordorder.treebank.schemes.scheme import name_of
 from wordorder.treebank.table import Treebank
@@ -54,28 +53,25 @@ def learn_grammar(
     """
     sample, repeats = sample_of(corpus, settings, executor)
     held = held_out(sample, settings) if settings.statements and trial_run else np.zeros(len(sample), np.bool_)
-    is_spared = held.mean() <= SPARED_SHARE
-    features = Features(Trees(sample.take(np.flatnonzero(~held)) if is_spared and held.any() else sample))
+    is_spared = 0 < held.mean() <= SPARED_SHARE
+    features = Features(Trees(sample.take(~held) if is_spared else sample))
     _refuse_unusable(features, settings, user)
-    draft = _drafted(features, settings, user)
-    counts = count_corpus(corpus, repeats, draft, settings, executor)
-    matching = matched(_settled(draft, counts, settings), features, settings)
-    source = Source(counts.sentences, counts.words, len(features), repeats.copies)
-    if held.any():
-        rest = features if is_spared else Features(Trees(sample.take(np.flatnonzero(~held))))
-        trial = draft if is_spared else _drafted(rest, replace(settings, preferences=False), user)
-        trial = _settled(trial, counts_of(trial, settings, rest), settings)
-        source = replace(
-            source, tested=int(held.sum()), accepted=_accepted(trial, sample.take(np.flatnonzero(held)), settings)
-        )
-    rules = with_examples(matching, with_brackets(matching))
-    grammar = FieldGrammar(
-        scheme=name_of(corpus.scheme),
-        source=source,
-        settings=settings,
-        needs=needed_columns(rules, features),
-        rules=rules,
-    )
+    with ThreadPoolExecutor(1) as beside:
+        trial = None
+        if held.any() and not is_spared:
+            trial = beside.submit(_trial_rules, sample.take(~held), settings, user)
+        draft = _drafted(features, settings, user)
+        counts = count_corpus(corpus, repeats, draft, settings, executor)
+        source = Source(counts.sentences, counts.words, len(features), repeats.copies)
+        unseen = Features(Trees(sample.take(held))) if held.any() else None
+        if unseen is not None and is_spared:
+            trial = beside.submit(_settled, draft, counts.without(counts_of(draft, settings, unseen)), settings)
+        matching = matched(_settled(draft, counts, settings), features, settings)
+        rules = with_examples(matching, with_brackets(matching))
+        if trial and unseen is not None:
+            source = replace(source, tested=int(held.sum()), accepted=_accepted(trial.result(), unseen, settings))
+    needs = needed_columns(rules, features)
+    grammar = FieldGrammar(scheme=name_of(corpus.scheme), source=source, settings=settings, needs=needs, rules=rules)
     if user.statements:
         grammar = giving_way(grammar, sample)
     if not settings.preferences:
@@ -83,6 +79,12 @@ def learn_grammar(
     from wordorder.learning.preferences.training import learn_preferences  # the search is slow to load
 
     return replace(grammar, preferences=learn_preferences(sample, grammar, settings.seed))
+
+
+def _trial_rules(treebank: Treebank, settings: Settings, user: Sketch) -> Rules:
+    features = Features(Trees(treebank))
+    draft = _drafted(features, replace(settings, preferences=False), user)
+    return _settled(draft, counts_of(draft, settings, features), settings)
 
 
 def _refuse_unusable(features: Features, settings: Settings, user: Sketch) -> None:
@@ -99,34 +101,31 @@ def _refuse_unusable(features: Features, settings: Settings, user: Sketch) -> No
 
 
 def _drafted(features: Features, settings: Settings, user: Sketch) -> Rules:
-    """Statements, and descriptions with their heads and elements but no fields yet."""
+    """Statements, and descriptions with their heads and elements but no fields yet. They are found side by side."""
     learned = forced_climbs(features) if settings.forced_climbing and settings.climbing else ()
     forced = user.forced + unless_barred(learned, user.statements, features)
-
-    def sample_under(descriptions: Sequence[Description]) -> Matching:
-        return matched(Rules(tuple(descriptions), forced=forced), features, settings)
-
     domains = domains_of(forced_parent(features, forced), settings.climbing)
+    said = {(it.scope, it.claim) for it in user.statements}
+    with ThreadPoolExecutor(1) as beside:
+        descriptions = beside.submit(_classes, features, domains, forced, settings)
+        found = mined(features, domains, forced, settings) if settings.statements else ()
+    own = evidence.Cited(user.statements, features, domains).with_examples() if said else ()
+    statements = arranged([*own, *(it for it in found if (it.scope, it.claim) not in said)], features.trees.scheme)
+    return Rules(tuple(descriptions.result()), statements, settings.edges == "statistical", forced)
+
+
+def _classes(
+    features: Features, domains: Domains, forced: tuple[ForcedClimb, ...], settings: Settings
+) -> Sequence[Description]:
     descriptions = starting_classes(survey(features, domains, settings), settings)
+    if settings.classes == "manual":
+        return descriptions
+    sample = matched(Rules(tuple(descriptions), forced=forced), features, settings)
     if settings.classes == "trees":
         from wordorder.learning.thesis.adaption import adapted  # SciPy is slow to import, and only this needs it
 
-        descriptions = adapted(sample_under(descriptions), candidates(features, settings), settings)
-    elif settings.classes == "evidence":
-        descriptions = refined(sample_under(descriptions), candidates(features, settings), settings)
-    said = {(it.scope, it.claim) for it in user.statements}
-    statements = [
-        it
-        for it in (mined(features, domains, forced, settings) if settings.statements else ())
-        if (it.scope, it.claim) not in said
-    ]
-    own = evidence.Cited(user.statements, features, domains).with_examples() if said else ()
-    return Rules(
-        tuple(descriptions),
-        arranged([*own, *statements], features.trees.scheme),
-        settings.edges == "statistical",
-        forced,
-    )
+        return adapted(sample, candidates(features, settings), settings)
+    return refined(sample, candidates(features, settings), settings)
 
 
 def _settled(draft: Rules, counts: Counts, settings: Settings) -> Rules:
@@ -153,6 +152,6 @@ def _placed(classes: Sequence[Description], tally: Tally, settings: Settings) ->
     return tuple(map(with_field_limits, placed, tallies) if settings.cardinality else placed)
 
 
-def _accepted(rules: Rules, unseen: Treebank, settings: Settings) -> int:
-    matching = matched(rules, features := Features(Trees(unseen)), settings)
-    return len(unseen) - len(np.unique(features.trees.sentence[matching.domains.heads[matching.violated]]))
+def _accepted(rules: Rules, unseen: Features, settings: Settings) -> int:
+    matching = matched(rules, unseen, settings)
+    return len(unseen.trees.treebank) - len(np.unique(unseen.trees.sentence[matching.domains.heads[matching.violated]]))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -21,10 +23,11 @@ from wordorder.matching.claims import (
     cases_in,
     counts,
     keeps,
+    with_row,
 )
 from wordorder.matching.domains import Domains, domains_of
-from wordorder.numerics.arrays import combinations
-from wordorder.numerics.kernels import Flags, Ints, kernel, lean_kernel
+from wordorder.numerics.arrays import combinations, spans
+from wordorder.numerics.kernels import ZERO, Flags, Ints, Longs, int64, kernel, lean_kernel
 from wordorder.treebank.trees import NO_NODE
 
 NO_CASE = -1
@@ -49,12 +52,21 @@ class Cases(NamedTuple):
 
 def cases_of(claims: Claims, domains: Domains, anchors: Ints, only_violations: bool = False) -> Cases:
     """The cases of order, place and adjacency; or only those that break a categorical statement."""
-    return Cases(*_cases(claims, domains.heads, domains.starts, domains.nodes, anchors, only_violations).T.copy())
+    fill = partial(_fill_cases, claims, domains.heads, domains.starts, domains.nodes, anchors, only_violations)
+    return _filled(fill, len(domains.nodes) * (1 if only_violations else 8))
 
 
 def barrier_cases(claims: Claims, landing: Ints) -> Cases:
     """The words that a barrier is about, each with the phrase that it is to stay in."""
-    return Cases(*_barrier_cases(claims, landing).T.copy())
+    return _filled(partial(_fill_barrier_cases, claims, landing), len(landing) * min(2, len(claims.barriers)))
+
+
+def _filled(fill: Callable[[Ints], int], room: int) -> Cases:
+    """`fill` writes as many cases as there is room for, and says how many there are."""
+    rows = np.empty((room, 5), np.int32)
+    if (count := fill(rows)) > room:
+        fill(rows := np.empty((count, 5), np.int32))
+    return Cases(*rows[:count].T.copy())
 
 
 def corpus_cases(claims: Claims, domains: Domains, anchor: Ints) -> Cases:
@@ -78,41 +90,44 @@ def corpus_cases(claims: Claims, domains: Domains, anchor: Ints) -> Cases:
     return Cases(statement[firsts], cases.head[firsts], cases.first[firsts], cases.second[firsts], marks)
 
 
-@kernel
 def words_at_fault(claims: Claims, cases: Cases, domain_of: Ints, starts: Ints, nodes: Ints) -> Ints:
     """A row of case and node for the two nodes of each broken case, and for those that count against it."""
-    found, size = np.empty((4 * len(cases.test), 2), np.int32), 0
-    for case, domain in enumerate(domain_of):
-        test, members = claims.tests[cases.test[case]], nodes[starts[domain] : starts[domain + 1]]
-        if size + len(members) + 2 > len(found):
-            found = np.concatenate((found, np.empty((len(found) + len(members), 2), np.int32)))
-        found[size], found[size + 1] = (case, np.int64(cases.first[case])), (case, np.int64(cases.second[case]))
-        size += 2
-        passed = 0  # of the case's two nodes
-        for node in members if test.kind >= BETWEEN else members[:0]:
-            passed += int(node == cases.first[case]) + int(node == cases.second[case])
-            is_there = passed == (1 if test.kind == BETWEEN else 0 if test.kind == COUNT_BEFORE else 2)
-            if is_there and counts(claims, test, cases.head[case], node):
-                found[size] = case, np.int64(node)
-                size += 1
-    return found[:size]
+    counting = np.flatnonzero(claims.tests["kind"][cases.test] >= BETWEEN)
+    sizes = np.diff(starts)[domain_of[counting]]
+    case, members = np.repeat(counting, sizes), nodes[spans(starts[domain_of[counting]], sizes)]
+    is_there = _count_against(claims, cases, case, members)
+    own = np.tile(np.arange(len(cases.test)), 2), np.append(cases.first, cases.second)
+    return np.column_stack([np.append(own[0], case[is_there]), np.append(own[1], members[is_there])])
 
 
 @kernel
-def _cases(claims: Claims, heads: Ints, starts: Ints, nodes: Ints, anchors: Ints, only_violations: bool) -> Ints:
-    found, size = np.empty((1024, 5), np.int32), 0
+def _count_against(claims: Claims, cases: Cases, of_case: Longs, members: Ints) -> Flags:
+    is_there, passed = np.zeros(len(members), np.bool_), 0  # of the case's two nodes
+    for index, node in enumerate(members):
+        case = of_case[index]
+        test, passed = claims.tests[cases.test[case]], passed if index and case == of_case[index - 1] else 0
+        passed += int(node == cases.first[case]) + int(node == cases.second[case])
+        in_stretch = passed == (1 if test.kind == BETWEEN else 0 if test.kind == COUNT_BEFORE else 2)
+        is_there[index] = in_stretch and counts(claims, test, cases.head[case], node)
+    return is_there
+
+
+@kernel
+def _fill_cases(
+    claims: Claims, heads: Ints, starts: Ints, nodes: Ints, anchors: Ints, only_violations: bool, rows: Ints
+) -> int:
+    count = ZERO
     for domain, head in enumerate(heads):
         members = nodes[starts[domain] : starts[domain + 1]]
-        cases = cases_in(claims, head, members)
-        if size + len(cases) > len(found):
-            found = np.concatenate((found, np.empty((len(found) + len(cases), 5), np.int32)))
-        for case in cases:
-            test = claims.tests[case[TEST_OF]]
-            marks = marks_of(claims, test, head, members, anchors[domain] - starts[domain], case[FIRST], case[SECOND])
-            if marks > 0 and test.enforced if only_violations else marks != NO_CASE:
-                found[size] = case[TEST_OF], head, case[FIRST_NODE], case[SECOND_NODE], np.int32(marks)
-                size += 1
-    return found[:size]
+        for case in cases_in(claims, head, members):
+            test, anchor = claims.tests[case[TEST_OF]], int64(anchors[domain] - starts[domain])
+            if test.enforced or not only_violations:
+                marks = marks_of(claims, test, head, members, anchor, int64(case[FIRST]), int64(case[SECOND]))
+                if marks >= only_violations:
+                    count = with_row(
+                        rows, count, (case[TEST_OF], head, case[FIRST_NODE], case[SECOND_NODE], np.int32(marks))
+                    )
+    return count
 
 
 @lean_kernel
@@ -133,20 +148,17 @@ def marks_of(claims: Claims, test: Any, head: int, members: Ints, anchor: int, f
     return int(max(0, held - test.most, (test.least if test.required else min(test.least, total)) - held))
 
 
-@kernel
-def _barrier_cases(claims: Claims, landing: Ints) -> Ints:
+@lean_kernel
+def _fill_barrier_cases(claims: Claims, landing: Ints, rows: Ints) -> int:
     """A word is a case if it lies in a phrase that the barrier is about, and that has somewhere above it to go to."""
-    parent, found, size = claims.parent, np.empty((0, 5), np.int32), 0
+    parent, count = claims.parent, ZERO
     for number, test in enumerate(claims.tests):
-        if test.kind == STAYS:
-            found = np.concatenate((found[:size], np.empty((len(parent), 5), np.int32)))
-            for node in range(len(parent)):
-                phrase, has_left = parent[node], True
-                while phrase != NO_NODE and parent[phrase] != NO_NODE:
-                    has_left = has_left and phrase != landing[node]
-                    if keeps(claims, test, node, phrase):
-                        found[size] = np.int32(number), phrase, np.int32(node), np.int32(node), np.int32(has_left)
-                        size += 1
-                        break
-                    phrase = parent[phrase]
-    return found[:size]
+        for node in range(len(parent) if test.kind == STAYS else 0):
+            phrase, has_left, own = parent[node], True, np.int32(node)
+            while phrase != NO_NODE and parent[phrase] != NO_NODE:
+                has_left = has_left and phrase != landing[node]
+                if keeps(claims, test, node, phrase):
+                    count = with_row(rows, count, (np.int32(number), phrase, own, own, np.int32(has_left)))
+                    break
+                phrase = parent[phrase]
+    return count

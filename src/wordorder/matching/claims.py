@@ -34,12 +34,13 @@ from wordorder.grammar.statements import (
 )
 from wordorder.numerics.arrays import padded
 from wordorder.numerics.hashing import mix
-from wordorder.numerics.kernels import Flags, Ints, kernel, lean_kernel
+from wordorder.numerics.kernels import ZERO, Flags, Ints, kernel, lean_kernel
 from wordorder.treebank.trees import NO_NODE
 
 # The kinds of test. The first three are about the order of a pair: anywhere, before the anchor, or after it.
 ORDER, ORDER_BEFORE, ORDER_AFTER, BETWEEN, COUNT_BEFORE, COUNT_AFTER, STAYS, EXEMPT = range(8)
 HEAD, DEPENDENT, CLIMBED = range(3)  # what a node is in a domain
+_SCOPE, _FIRST, _SECOND = range(3)
 UNLIMITED = 1 << 30
 NOBODY = -1
 _ORDERS = {None: ORDER, "before": ORDER_BEFORE, "after": ORDER_AFTER}
@@ -75,6 +76,7 @@ class Claims(NamedTuple):
         barriers: those of the tests.
         length: each node's number of words.
         fits: [signature, `HEAD`, `DEPENDENT` or `CLIMBED`, column]: whether such a node is in that selection.
+        concerning: [signature, what it is, `_SCOPE`, `_FIRST` or `_SECOND`, word]: the same for each test, as bits.
         children: node n's dependents after forced climbing lie from `child_starts[n]` on.
     """
 
@@ -83,6 +85,7 @@ class Claims(NamedTuple):
     length: Ints
     signature: Ints
     fits: Flags
+    concerning: NDArray[np.uint64]
     parent: Ints
     child_starts: Ints
     children: Ints
@@ -128,10 +131,20 @@ class CompiledStatements:
             features.trees.weight,
             signature,
             fits,
+            self._concerning(fits),
             parent,
             child_starts,
             children,
         )
+
+    def _concerning(self, fits: Flags) -> NDArray[np.uint64]:
+        tests = self.tests
+        columns = np.stack(
+            [tests["scope"], tests["first"], np.where(tests["second"] == NOBODY, tests["first"], tests["second"])]
+        )
+        bits = np.zeros((*fits.shape[:2], 3, 64 * (len(tests) // 64 + 1)), np.bool_)
+        bits[..., : len(tests)] = fits[:, :, columns] & (tests["kind"] < STAYS)
+        return np.packbits(bits, axis=3, bitorder="little").view("<u8")
 
     def _column(self, selector: Selector) -> int:
         return self._columns.setdefault((type(selector), selector), len(self._columns))
@@ -204,10 +217,14 @@ def _signatures(flags: Sequence[Flags]) -> tuple[NDArray[np.int64], Ints]:
 
 
 @lean_kernel
+def _role(claims: Claims, head: int, node: int) -> int:
+    return HEAD if node == head else DEPENDENT if claims.parent[node] == head else CLIMBED
+
+
+@lean_kernel
 def fits(claims: Claims, head: int, node: int, column: int) -> bool:
     """Whether a member of the head's domain is in a scope, operand or count."""
-    role = HEAD if node == head else DEPENDENT if claims.parent[node] == head else CLIMBED
-    return bool(claims.fits[claims.signature[node], role, column])
+    return bool(claims.fits[claims.signature[node], _role(claims, head, node), column])
 
 
 @lean_kernel
@@ -267,22 +284,25 @@ def cases_in(claims: Claims, head: int, nodes: Ints) -> Ints:
 @kernel
 def _list_cases(claims: Claims, head: int, nodes: Ints, cases: Ints) -> int:
     """Fill in as many rows as there is room for, and say how many there are."""
-    parent, count = claims.parent, 0
+    parent, count = claims.parent, ZERO
     family = np.empty((len(nodes), 2), np.int32)  # a node, and the member that stands for it
     size = 0
     for member, node in enumerate(nodes):
         if node == head or parent[node] == head:
             family[size, 0], family[size, 1] = node, member
             size += 1
+    concerned = np.uint64(0)
     for number, test in enumerate(claims.tests):
-        if test.kind >= STAYS or not fits(claims, head, head, test.scope):
+        concerned = concerned >> np.uint64(1) if number % 64 else _concerned(claims, head, nodes, number // 64)
+        if not concerned & np.uint64(1):
             continue
         if test.kind <= BETWEEN:
             count = _pair_cases(claims, number, head, family[:size], cases, count)
             continue
         for member, node in enumerate(nodes):
             if fits(claims, head, node, test.first) and not is_excepted(claims, test, head, node, node):
-                count = _added(cases, count, number, member, member, node, node)
+                own = np.int32(member)
+                count = with_row(cases, count, (np.int32(number), own, own, node, node))
     for member, node in enumerate(nodes):
         governor = parent[node]
         if node != head and governor != head and not _has_earlier_sister(parent, nodes, member):
@@ -291,6 +311,19 @@ def _list_cases(claims: Claims, head: int, nodes: Ints, cases: Ints) -> int:
                 if test.kind == ORDER and fits(claims, governor, governor, test.scope):
                     count = _pair_cases(claims, number, governor, family, cases, count)
     return count
+
+
+@lean_kernel
+def _concerned(claims: Claims, head: int, nodes: Ints, word: int) -> np.uint64:
+    """Of 64 tests, those that have the domain in their scope and a member for each operand."""
+    first = second = np.uint64(0)
+    for node in nodes:
+        own, role = claims.signature[node], _role(claims, head, node)
+        first, second = (
+            first | claims.concerning[own, role, _FIRST, word],
+            second | claims.concerning[own, role, _SECOND, word],
+        )
+    return np.uint64(claims.concerning[claims.signature[head], HEAD, _SCOPE, word] & first & second)
 
 
 @lean_kernel
@@ -305,9 +338,10 @@ def _has_earlier_sister(parent: Ints, nodes: Ints, member: int) -> bool:
 def _stand_ins(claims: Claims, governor: int, head: int, nodes: Ints) -> Ints:
     """A governor and its dependents, each with the member of the head's domain that it is or lies in."""
     children = claims.children[claims.child_starts[governor] : claims.child_starts[governor + 1]]
-    family = np.full((len(children) + 1, 2), NOBODY, np.int32)
+    family = np.empty((len(children) + 1, 2), np.int32)
     for index in range(len(family)):
         family[index, 0] = above = children[index] if index < len(children) else governor
+        family[index, 1] = NOBODY
         while above != head and family[index, 1] == NOBODY:
             for member, node in enumerate(nodes):
                 if node == above:
@@ -335,15 +369,15 @@ def _pair_cases(claims: Claims, number: int, head: int, family: Ints, cases: Int
             elif both_ways and (test.kind != BETWEEN or first > second):
                 continue
             if not is_excepted(claims, test, head, one, other):
-                count = _added(cases, count, number, first, second, one, other)
+                count = with_row(cases, count, (np.int32(number), first, second, one, other))
     return count
 
 
 @lean_kernel
-def _added(cases: Ints, count: int, test: int, first: int, second: int, one: int, other: int) -> int:
-    if count < len(cases):
-        cases[count, TEST_OF], cases[count, FIRST], cases[count, SECOND] = test, first, second
-        cases[count, FIRST_NODE], cases[count, SECOND_NODE] = one, other
+def with_row(rows: Ints, count: int, row: tuple[Any, ...]) -> int:
+    """Write a further row of 32-bit numbers if there is room, and count it."""
+    for column in range(len(row) if count < len(rows) else 0):
+        rows[count, column] = row[column]
     return count + 1
 
 

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from functools import cache, reduce
 from itertools import starmap
-from operator import and_, or_
+from operator import and_
 from typing import NamedTuple
 
 import numpy as np
@@ -139,17 +139,17 @@ def _places(word_class: WordClass) -> int:
 
 def _finer_classes(classes: Sequence[WordClass]) -> list[list[int]]:
     """For each class, those that it properly subsumes."""
-    having: dict[str, int] = defaultdict(int)  # sets of classes, as bits
-    admitting: dict[str, dict[str, int]] = defaultdict(lambda: defaultdict(int))
+    admitting: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     for index, word_class in enumerate(classes):
         for name, values in word_class.items():
-            having[name] |= 1 << index
             for value in values:
-                admitting[name][value] |= 1 << index
+                admitting[name][value].append(index)
 
     @cache
     def within(name: str, values: tuple[str, ...]) -> int:
-        return having[name] & ~reduce(or_, (own for value, own in admitting[name].items() if value not in values), 0)
+        """As bits, the classes that admit only some of these values."""
+        meeting, allowed = {index for value in values for index in admitting[name][value]}, set(values)
+        return sum(1 << index for index in meeting if allowed.issuperset(classes[index][name]))
 
     covers = [reduce(and_, starmap(within, it.items()), (1 << len(classes)) - 1) for it in classes]
     return [[other for other in _bits(own) if not covers[other] >> index & 1] for index, own in enumerate(covers)]

@@ -98,7 +98,7 @@ def _concern(claims: Claims, domains: Domains) -> Ints:
 
 
 @kernel
-def breaking_moves(claims: Claims, domains: Domains, anchors: Ints) -> Ints:
+def breaking_moves(claims: Claims, domains: Domains, anchors: Ints) -> list[tuple[int, int, int]]:
     """A row for each move after which a domain breaks one categorical statement and no other.
 
     It has that statement, the member that moves, and the member whose place it takes.
@@ -124,7 +124,4 @@ def breaking_moves(claims: Claims, domains: Domains, anchors: Ints) -> Ints:
                     broken = test.statement
             if is_alone and broken != NOBODY:
                 found.append((broken, start + source, start + target))
-    rows = np.empty((len(found), 3), np.int32)
-    for row in range(len(found)):
-        rows[row] = found[row]
-    return rows
+    return found

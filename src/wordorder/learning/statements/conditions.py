@@ -16,7 +16,7 @@ from wordorder.features.registry import WITH
 from wordorder.grammar.settings import Settings
 from wordorder.grammar.statements import UNIONS
 from wordorder.learning.candidates import NO_MORPHOLOGY
-from wordorder.numerics.kernels import Flags, Floats, Ints, kernel
+from wordorder.numerics.kernels import Flags, Floats, Ints, kernel, lean_kernel
 from wordorder.treebank.schemes.scheme import Role, base_relation
 
 LEAST_OCCURRENCES = 3
@@ -258,3 +258,30 @@ def meeting(evidence: Evidence, conditions: Conditions, cases: Ints, key: int, w
         chosen[count] = case
         count += meets == wanted
     return chosen[:count]
+
+
+@lean_kernel
+def clear(sums: Floats, touched: Ints) -> None:
+    """Leave the sums all zero again."""
+    for key in touched:
+        for column in range(4):
+            sums[key, column] = 0.0
+
+
+@kernel
+def totals_of(evidence: Evidence, cases: Ints) -> Floats:
+    """The sums of some cases."""
+    totals = np.zeros(4)
+    for case in cases:
+        for column in range(4):
+            totals[column] += evidence.values[case, column]
+    return totals
+
+
+@kernel
+def appended(keys: Ints, key: int) -> Ints:
+    """The keys and one more. NumPy's own function takes long to compile."""
+    longer = np.empty(len(keys) + 1, np.int32)
+    for index in range(len(longer)):
+        longer[index] = keys[index] if index < len(keys) else key
+    return longer

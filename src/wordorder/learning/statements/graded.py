@@ -13,11 +13,21 @@ import numpy as np
 from msgspec import structs
 
 from wordorder.grammar.statements import Statement
-from wordorder.learning.statements.conditions import SLOTS, Conditions, Evidence, Vocabulary, meeting, summed
+from wordorder.learning.statements.conditions import (
+    SLOTS,
+    Conditions,
+    Evidence,
+    Vocabulary,
+    appended,
+    clear,
+    meeting,
+    summed,
+    totals_of,
+)
 from wordorder.learning.statements.editing import Rated
 from wordorder.learning.statements.families import Family
 from wordorder.learning.statements.moves import ANYWHERE, MOST_MOVES, Bits
-from wordorder.numerics.kernels import Flags, Floats, Ints, also_in_kernels, kernel, lean_kernel
+from wordorder.numerics.kernels import TRUE, Flags, Floats, Ints, also_in_kernels, int64, kernel, lean_kernel
 
 LEAST_SHARE = 0.58  # of its cases obey a statement,
 LEAST_DEVIATIONS = 2.3  # and that is so far from an even split
@@ -171,21 +181,21 @@ def _is_true(cases: float, broken: float) -> bool:
 def _best(evidence: Evidence, conditions: Conditions, sums: Floats) -> tuple[float, Ints]:
     """The worth and the keys of the best true form. The condition that gains most is the one to narrow further."""
     keys, cases = np.empty(0, np.int32), np.arange(len(evidence.nodes), dtype=np.int32)
-    totals, spent = evidence.values.sum(axis=0), 0.0
+    totals, spent = totals_of(evidence, cases), 0.0
     best, best_keys = _gain(totals[_SLOPE], totals[_CURVATURE]) * _is_true(totals[_CASES], totals[_BROKEN]), keys
     for _ in range(MOST_CONDITIONS):
-        touched, leading, leading_worth, leading_cost = summed(evidence, conditions, cases, sums), -1, 0.0, 0.0
+        touched, leading, leading_worth, leading_cost = summed(evidence, conditions, cases, sums), int64(-1), 0.0, 0.0
         for key in touched:
             gain = _gain(sums[key, _SLOPE], sums[key, _CURVATURE])
             cost = spent + conditions.cost[evidence.role[key % SLOTS], key // SLOTS]
             worth = gain - cost * (CONDITION_PRICE * cost + CONDITION_SHARE * gain)
             if worth > best and _is_true(sums[key, _CASES], sums[key, _BROKEN]):
-                best, best_keys = worth, np.append(keys, np.int32(key))
+                best, best_keys = worth, appended(keys, int64(key))
             if worth > leading_worth and sums[key, _CASES] < len(cases):
                 leading, leading_worth, leading_cost = key, worth, cost
-        sums[touched] = 0
+        clear(sums, touched)
         if leading < 0:
             break
-        keys, spent = np.append(keys, np.int32(leading)), leading_cost
-        cases = meeting(evidence, conditions, cases, leading, True)
+        keys, spent = appended(keys, leading), leading_cost
+        cases = meeting(evidence, conditions, cases, leading, TRUE)
     return float(best), best_keys

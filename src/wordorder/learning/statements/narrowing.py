@@ -11,8 +11,17 @@ from typing import NamedTuple
 import numpy as np
 
 from wordorder.grammar.statements import TOLERATED_SHARE
-from wordorder.learning.statements.conditions import SLOTS, Conditions, Evidence, meeting, summed
-from wordorder.numerics.kernels import Floats, Ints, kernel, lean_kernel
+from wordorder.learning.statements.conditions import (
+    SLOTS,
+    Conditions,
+    Evidence,
+    appended,
+    clear,
+    meeting,
+    summed,
+    totals_of,
+)
+from wordorder.numerics.kernels import FALSE, TRUE, Floats, Ints, int64, kernel, lean_kernel
 
 MOST_CONDITIONS, BEAM = 3, 3
 MOST_EXCEPTIONS, MOST_LISTS = 8, 2  # a list has exceptions of one feature
@@ -61,32 +70,32 @@ class _State(NamedTuple):
 def narrowed(evidence: Evidence, conditions: Conditions, prices: Prices, least: float, sums: Floats) -> Narrowed:
     """A beam search over conditions, with exceptions to each state. Without a form worth over `least`, no cases."""
     everything, nothing = np.arange(len(evidence.nodes), dtype=np.int32), np.empty(0, np.int32)
-    best, whole = Narrowed(least, nothing, nothing, nothing), _totals(evidence, everything)
+    best, whole = Narrowed(least, nothing, nothing, nothing), totals_of(evidence, everything)
     beam = [_State(nothing, 0.0, everything, _rate(whole[BROKEN], whole[CASES], prices))]
     for depth in range(MOST_CONDITIONS + 1):
-        steps = [(0.0, 0, 0, 0.0)][:0]  # how little each promises, its state, its key, and the rate under that
+        steps = [(-np.inf, 0, 0, 0.0)] * (BEAM if depth < 2 else 1)  # what each promises, its state, key and rate
         for number, state in enumerate(beam):
-            totals, touched = _totals(evidence, state.cases), summed(evidence, conditions, state.cases, sums)
+            totals, touched = totals_of(evidence, state.cases), summed(evidence, conditions, state.cases, sums)
             for key in touched if depth < MOST_CONDITIONS else nothing:
-                cost = _cost(evidence, conditions, key)
+                cost = _cost(evidence, conditions, int64(key))
                 if sums[key, GAIN] > best.worth + cost * CONDITION_PRICE and _leaves_out_faults(sums[key], totals):
                     promise, rate = _promise(sums[key], totals, state.rate, cost, prices)
-                    steps.append((-promise, number, int(key), rate))
+                    step = promise, number, int64(key), rate
+                    for place, other in enumerate(steps):  # the best stay, in order
+                        if step[0] > other[0] or (step[:2] == other[:2] and step[2] < other[2]):
+                            steps[place], step = step, other
             found = _with_exceptions(evidence, conditions, prices, state, totals, touched, sums)
             if found.worth > best.worth:
                 best = found
-        steps.sort()
-        beam = [
-            _step(evidence, conditions, beam[number], key, rate)
-            for _, number, key, rate in steps[: BEAM if depth < 2 else 1]
-        ]
+        earlier, beam = beam, beam[:0]
+        for promise, number, chosen, rate in steps:
+            if promise > -np.inf:
+                state = earlier[number]
+                cases = meeting(evidence, conditions, state.cases, chosen, TRUE)
+                beam.append(
+                    _State(appended(state.keys, chosen), state.cost + _cost(evidence, conditions, chosen), cases, rate)
+                )
     return best
-
-
-@kernel
-def _step(evidence: Evidence, conditions: Conditions, state: _State, key: int, rate: float) -> _State:
-    cases = meeting(evidence, conditions, state.cases, key, True)
-    return _State(np.append(state.keys, np.int32(key)), state.cost + _cost(evidence, conditions, key), cases, rate)
 
 
 @kernel
@@ -103,16 +112,16 @@ def _with_exceptions(
     exceptions, cases, rate, lists, left = np.empty(0, np.int32), state.cases, state.rate, 0, np.empty(4)
     worth, spent = _worth(totals, rate, prices), _attention(state.cost, totals[GAIN])
     while len(exceptions) < MOST_EXCEPTIONS and totals[BROKEN] < _HOPELESS * totals[CASES]:
-        best, best_worth, best_rate, best_price = -1, worth, rate, 0.0
+        best, best_worth, best_rate, best_price = int64(-1), worth, rate, 0.0
         for key in touched:
             if sums[key, BROKEN] < 2 or not _is_exception(sums[key], totals):
                 continue
-            extends = _extends_list(conditions, exceptions, key)
+            extends = _extends_list(conditions, exceptions, int64(key))
             if not extends and (sums[key, BROKEN] < 3 or lists == MOST_LISTS):
                 continue
             for column in range(4):
                 left[column] = totals[column] - sums[key, column]
-            cost = _cost(evidence, conditions, key)
+            cost = _cost(evidence, conditions, int64(key))
             own_rate = _rate_within(left, totals, rate, cost, prices)
             price = (EXCEPTION_PRICE * (1 if extends else 3) + _attention(cost, totals[GAIN])) / 3
             if _worth(left, own_rate, prices) - price > best_worth:
@@ -120,11 +129,11 @@ def _with_exceptions(
         if best < 0:
             break
         lists += not _extends_list(conditions, exceptions, best)
-        exceptions, cases = np.append(exceptions, np.int32(best)), meeting(evidence, conditions, cases, best, False)
+        exceptions, cases = appended(exceptions, best), meeting(evidence, conditions, cases, best, FALSE)
         worth, rate, spent = best_worth + best_price, best_rate, spent + best_price
-        sums[touched] = 0
-        totals, touched = _totals(evidence, cases), summed(evidence, conditions, cases, sums)
-    sums[touched] = 0
+        clear(sums, touched)
+        totals, touched = totals_of(evidence, cases), summed(evidence, conditions, cases, sums)
+    clear(sums, touched)
     is_true = totals[BROKEN] <= max(1, prices.tolerated * totals[CASES])
     return Narrowed(worth - spent if is_true else -np.inf, state.keys, exceptions, cases)
 
@@ -199,12 +208,3 @@ def _log_evidence(broken: float, cases: float) -> float:
     return (
         math.lgamma(broken + _SHAPE) + math.lgamma(cases - broken + _SHAPE) - math.lgamma(cases + 2 * _SHAPE) - _PRIOR
     )
-
-
-@kernel
-def _totals(evidence: Evidence, cases: Ints) -> Floats:
-    totals = np.zeros(4)
-    for case in cases:
-        for column in range(4):
-            totals[column] += evidence.values[case, column]
-    return totals

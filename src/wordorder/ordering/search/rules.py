@@ -118,7 +118,7 @@ def ruled_scores(rules: Constraints, batch: Batch, domain: int, preferences: Flo
     )
     nodes, size, (first, ruled) = batch.nodes[start:end], int64(end - start), batch.descriptions[domain]
     tables = blank_tables(int64(max(1, ruled)), size)
-    tables[0] = preferences
+    _copy(preferences, tables[0])
     cases = cases_in(rules.claims, head, nodes) if ruled else np.empty((0, 5), np.int32)
     limits = rules.tables.limit_starts[first + ruled] - rules.tables.limit_starts[first]
     room = blank_counts(limits + _counting_cases(rules.claims, cases), size)
@@ -142,6 +142,15 @@ def ruled_scores(rules: Constraints, batch: Batch, domain: int, preferences: Flo
     return Scores(
         tables, size, int64(anchor), inner, Counts(room.bounds[:rows], room.subjects[:rows], room.counted[:rows])
     )
+
+
+@lean_kernel
+def _copy(source: Floats, target: Floats) -> None:
+    """Numba's own assignment of arrays takes long to compile."""
+    for table in range(TABLES):
+        for a in range(target.shape[1]):
+            for b in range(target.shape[2]):
+                target[table, a, b] = source[table, a, b]
 
 
 @lean_kernel
@@ -227,10 +236,7 @@ def _penalise(rules: Constraints, first: int, description: int, elements: Ints, 
         rules.tables.forbidden,
         rules.tables.element_starts[first + description],
     )
-    for table in range(TABLES):
-        for a in range(tables.shape[2]):
-            for b in range(tables.shape[2]):
-                tables[description, table, a, b] = tables[0, table, a, b]
+    _copy(tables[0], tables[description])
     for a in range(len(elements)):
         row = base + (0 if a == anchor else elements[a])
         for b in range(len(elements)):
