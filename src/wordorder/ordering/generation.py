@@ -23,7 +23,8 @@ from wordorder.progress import note
 _MOST_RANKED = 100_000  # with a higher limit, orders come in no particular sequence, and need no memory
 
 Pages = Callable[[], Iterable[Page]]
-Pick = Callable[[Shard, int, OrderForest], Iterable[Walked | None]]
+Picked = tuple[OrderForest, Iterable[Walked | None]]
+Pick = Callable[[Shard, int], Picked]
 """Chooses among a sentence's orders. None stands for the best order of a tree that has no permitted one."""
 
 
@@ -65,20 +66,31 @@ def _ranked(shard: Shard, sentence: int, forest: OrderForest, ranked: bool = Tru
     return chain([first], (walked for walked in rest if walked.nodes != first.nodes))
 
 
-def _best(k: int, shard: Shard, sentence: int, forest: OrderForest) -> Iterable[Walked | None]:
-    return list[Walked | None](islice(_ranked(shard, sentence, forest), k)) or [None]
+def _best(k: int, shard: Shard, sentence: int) -> Picked:
+    """The likely orders will do if no climb that they lack could bring an order among the best."""
+    for likely in (True, False):
+        forest = shard.forest(sentence, likely)
+        found = list(islice(_ranked(shard, sentence, forest), k))
+        are_best = len(found) == k and found[-1].probability > found[0].probability * forest.left_out
+        if not forest.left_out or (forest.exact and are_best):
+            break
+    return forest, list[Walked | None](found) or [None]
 
 
-def _sampled(n: int, seed: int, shard: Shard, sentence: int, forest: OrderForest) -> Iterable[Walked | None]:
+def _sampled(n: int, seed: int, shard: Shard, sentence: int) -> Picked:
+    forest = shard.forest(sentence, likely=True)
+    if not forest.exact:
+        forest = shard.forest(sentence)
     if forest.top.total == -np.inf:
-        return [None]
+        return forest, [None]
     trees, walker = shard.trees, Walker(forest)
     content = trees.content[slice(*trees.treebank.starts[sentence : sentence + 2])] >> np.uint64(24)
     generator = random.Random(f"{seed} {content.sum()}")
-    return (walker.sample(generator) for _ in range(n))
+    return forest, (walker.sample(generator) for _ in range(n))
 
 
-def _all(limit: int | None, shard: Shard, sentence: int, forest: OrderForest) -> Iterable[Walked | None]:
+def _all(limit: int | None, shard: Shard, sentence: int) -> Picked:
+    forest = shard.forest(sentence)
     count = OrderCount(shard.names[sentence], *forest.count())
     if limit is not None and count.count > limit:
         note(f"Sentence {count.sent_id} has {count} orders; listing {limit:,} of them.")
@@ -86,7 +98,7 @@ def _all(limit: int | None, shard: Shard, sentence: int, forest: OrderForest) ->
         note(f"Sentence {count.sent_id} is too large to search in full; it has {count} orders.")
     elif not count.count:
         note(f"Sentence {count.sent_id} has no permitted order.")
-    return islice(_ranked(shard, sentence, forest, limit is not None and limit <= _MOST_RANKED), limit)
+    return forest, islice(_ranked(shard, sentence, forest, limit is not None and limit <= _MOST_RANKED), limit)
 
 
 class _Draft(NamedTuple):
@@ -106,9 +118,9 @@ def _pages(job: Job, pick: Pick, explain: bool) -> Iterator[Page]:
 
 def _drafts(shard: Shard, pick: Pick) -> Iterator[_Draft]:
     for sentence in range(len(shard.names)):
-        forest = shard.forest(sentence)
+        forest, orders = pick(shard, sentence)
         exact = forest.exact
-        for rank, walked in enumerate(pick(shard, sentence, forest), 1):
+        for rank, walked in enumerate(orders, 1):
             nodes, probability = walked or (shard.best_nodes(sentence), np.nan)
             yield _Draft(sentence, rank, probability, walked is not None, exact, nodes)
 

@@ -5,8 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator
 from typing import TypeVar
 
+import numpy as np
+
 from wordorder.errors import InputError
 from wordorder.grammar.field_grammar import FieldGrammar
+from wordorder.numerics.kernels import Ints
 from wordorder.ordering.search.best import best_of
 from wordorder.ordering.search.climbs import open_climbs
 from wordorder.ordering.search.forest import OrderForest
@@ -19,6 +22,7 @@ from wordorder.treebank.table import Treebank
 Result = TypeVar("Result")
 
 
+SHORT = 9  # words of a sentence whose probabilities take in every climb
 _WORDS_TO_A_PAGE = 50_000
 
 
@@ -30,10 +34,12 @@ class Shard:
         self.names: list[str] = trees.treebank.sentences["sent_id"].to_list()
         self.climbs = open_climbs(trees)
         self.best = best_of(trees, self.climbs)
+        self.is_short = np.diff(trees.trees.starts) <= SHORT
 
-    def forest(self, sentence: int) -> OrderForest:
-        """All orders of a sentence."""
-        return OrderForest(self.trees, self.climbs, sentence, self.best.landing)
+    def forest(self, sentence: int, likely: bool = False, landing: Ints | None = None) -> OrderForest:
+        """All orders of a sentence or, unless it is short, the `likely` ones. It has the best climbs, or these."""
+        landing = self.best.landing if landing is None else landing
+        return OrderForest(self.trees, self.climbs, sentence, landing, likely and not self.is_short[sentence])
 
     def best_nodes(self, sentence: int) -> list[int]:
         """A sentence's nodes in their best order."""

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 import numpy as np
 import polars as pl
 
-from wordorder.grammar.field_wording import WordedRule, worded
+from wordorder.grammar.field_wording import WordedRule
 from wordorder.matching.cases import Cases, barrier_cases, cases_of
 from wordorder.matching.domains import Domains
 from wordorder.matching.matching import Matching
@@ -16,6 +16,7 @@ from wordorder.numerics.kernels import Floats, Ints
 from wordorder.ordering.search.climbs import climb_scores
 from wordorder.ordering.search.lattice import VIOLATION
 from wordorder.ordering.search.lattice import violations as faults
+from wordorder.ordering.search.solving import Solved
 from wordorder.ordering.search.unordered import UnorderedTrees
 
 NAMED = 3  # statements for each reason
@@ -47,18 +48,21 @@ def gains_of(trees: UnorderedTrees, winner: Cases, loser: Cases, contest: Ints) 
 def in_words(trees: UnorderedTrees, gains: Gains, margin: float) -> str:
     """The parts of a margin: the weightiest statements for it and against it, and all else in sum."""
     named = sorted(gains[:NAMED], key=lambda it: -it[1])
-    parts = [(worded(trees.applied.statements[number], trees.trees.scheme).text, gain) for number, gain in named]
+    parts = [(trees.compiled.worded(number), gain) for number, gain in named]
     parts += [("other statements", sum(gain for _, gain in gains[NAMED:]))]
     parts += [("the fine preferences", margin - sum(gain for _, gain in gains))]
     said = [f"{text} ({gain:+.1f})" for text, gain in parts if abs(gain) >= _LEAST_SAID]
     return "; ".join(said) or "the fine preferences, barely"
 
 
-def log_weights(trees: UnorderedTrees, given: Domains) -> Floats:
-    """The logarithm of the weight of each sentence's order, without regard to the rules that it breaks."""
+def log_weights(trees: UnorderedTrees, given: Domains, free: Solved | None = None) -> Floats:
+    """The logarithm of the weight of each sentence's order, without regard to the rules that it breaks.
+
+    `free` has the best orders of the same domains, if these are known.
+    """
     sentence, count = trees.trees.sentence, len(trees.treebank)
     own = trees.solver.solve(trees.listed(given.heads, given.starts, given.nodes).as_listed()).best
-    best = trees.solver.solve(trees.batch(given.heads, given.starts, given.nodes)).best
+    best = (free or trees.solver.solve(trees.batch(given.heads, given.starts, given.nodes))).best
     is_permitted = faults(own) == 0
     regret = own - best + VIOLATION * (faults(own) - faults(best))
     regret = np.where(is_permitted, np.minimum(regret, 0), regret)  # a bounded search can miss the best

@@ -7,8 +7,7 @@ A phrase's orders depend on the rest of the sentence only through the words that
 from __future__ import annotations
 
 import math
-from bisect import bisect_right
-from collections import Counter
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,12 +20,13 @@ from wordorder.numerics.kernels import Ints
 from wordorder.ordering.search.best import Domain, batch_of_domains
 from wordorder.ordering.search.climbs import Climbs
 from wordorder.ordering.search.lattice import IMPOSSIBLE, violations
-from wordorder.ordering.search.rules import FREE, Batch
 from wordorder.ordering.search.solving import Solved
 from wordorder.ordering.search.unordered import UnorderedTrees
 from wordorder.treebank.trees import NO_NODE
 
 BUDGET = 30_000.0  # of ways that climbing may add, each counted double for every member beyond `_SMALL`
+LIKELY_BUDGET = 300.0
+NEGLIGIBLE = 1e-3  # the odds of some climbs together
 ALONE = -1
 
 _SMALL = 6
@@ -61,9 +61,15 @@ class Count(NamedTuple):
 
 
 class OrderForest:
-    """The orders of a sentence. If there are too many climbs the least likely are left out, but none of `landing`."""
+    """The orders of a sentence. If there are too many climbs the least likely are left out, but none of `landing`.
 
-    def __init__(self, trees: UnorderedTrees, climbs: Climbs, sentence: int, landing: Ints) -> None:
+    A forest of the `likely` orders has less room for climbs, and none for negligible ones.
+
+    Attributes:
+        left_out: the odds of the climbs that it lacks, together.
+    """
+
+    def __init__(self, trees: UnorderedTrees, climbs: Climbs, sentence: int, landing: Ints, likely: bool) -> None:
         first, end = trees.trees.starts[sentence : sentence + 2].tolist()
         self.trees = trees
         self._parent = dict(enumerate(trees.parent[first:end].tolist(), first))
@@ -75,8 +81,9 @@ class OrderForest:
             top_down += self._children[node]
         self.root = top_down[0] if top_down else NO_NODE
         own = climbs.within(first, end)
-        chosen = self._affordable(own, {node: place for place, node in enumerate(top_down)}, landing)
-        self._complete = len(chosen) == len(own.nodes) and not len(own.cut)
+        chosen, others = self._affordable(own, {node: place for place, node in enumerate(top_down)}, landing, likely)
+        self.left_out = _odds(others)
+        self._complete = (self.left_out < NEGLIGIBLE if likely else not others) and not len(own.cut)
         self._domains: dict[Domain, int] = {}
         self._phrases = self._built(top_down[::-1], self._sites(chosen))
         self.batch = batch_of_domains(trees, list(self._domains))
@@ -87,7 +94,7 @@ class OrderForest:
 
     @property
     def exact(self) -> bool:
-        """Whether it holds every order."""
+        """Whether it holds every order, or every likely one."""
         return self._complete and bool(self.solved.exact.all())
 
     @cached_property
@@ -113,58 +120,37 @@ class OrderForest:
 
     def count(self) -> Count:
         """The number of permitted orders."""
-        solved = self.trees.rule_solver.solve(self.batch, summing=True)
-        exact = (solved.exact & (solved.mass <= _WHOLE_IN_A_FLOAT)).tolist()
+        solved, alike = self.trees.rule_solver.counted(self.batch)
         numbers = [*map(int, np.where(violations(solved.best) == 0, solved.mass, 0).tolist()), 1]
-        for domain, number in self._domains.items():
-            if not exact[number]:
-                orders, exact[number] = self._count_by_kinds(domain)
-                numbers[number] = max(numbers[number], orders) if not exact[number] else orders
+        for domain, factor in zip(self.batch.of_member[alike > 1].tolist(), alike[alike > 1].tolist(), strict=True):
+            numbers[domain] *= factor
         counts: dict[Phrase, int] = {}
         for phrase in self._phrases:
             counts[phrase] = sum(numbers[way.domain] * math.prod(counts[it] for it in way.below) for way in phrase.ways)
-        return Count(counts[self._phrases[-1]], self._complete and all(exact))
+        exact = solved.exact.all() and solved.mass.max(initial=0) <= _WHOLE_IN_A_FLOAT
+        return Count(counts[self._phrases[-1]], self._complete and bool(exact))
 
     @cached_property
     def _log_mass(self) -> list[float]:
         permitted = violations(self.solved.best) == 0
         return [*np.log(self.solved.mass, where=permitted, out=np.full(len(permitted), IMPOSSIBLE)).tolist(), 0.0]
 
-    def _count_by_kinds(self, domain: Domain) -> Count:
-        """Members that the rules cannot tell apart are held in one order, and their permutations multiplied in."""
-        batch: Batch = batch_of_domains(self.trees, [domain])
-        head, anchor = domain[0], int(batch.nodes[batch.anchors[0]])
-        climbed = [node for node in domain[1] if self._parent[node] != head]
-        unlike = {anchor, *climbed, *(passed for node in climbed for passed in self._path(node, head))}
-        kinds: dict[tuple[int, ...], int] = {}
-        signature = self.trees.applied.claims.signature
-        groups = [
-            group if group != FREE or node in unlike else kinds.setdefault((signature[node], *elements), len(kinds) + 1)
-            for node, group, elements in zip(
-                *(it.tolist() for it in (batch.nodes, batch.groups, batch.elements.T)), strict=True
-            )
-        ]
-        solved = self.trees.rule_solver.solve(batch._replace(groups=np.array(groups, np.int32)), summing=True)
-        permutations = math.prod(math.factorial(size) for group, size in Counter(groups).items() if group > 0)
-        orders = int(solved.mass[0]) if violations(solved.best)[0] == 0 else 0
-        return Count(orders * permutations, bool(solved.exact[0]) and orders <= _WHOLE_IN_A_FLOAT)
-
-    def _path(self, node: int, site: int) -> Iterator[int]:
-        """The ancestors of a node, up to and including its site."""
-        while node != site:
-            node = self._parent[node]
-            yield node
-
-    def _affordable(self, own: Climbs, place: dict[int, int], landing: Ints) -> list[Climb]:
+    def _affordable(
+        self, own: Climbs, place: dict[int, int], landing: Ints, likely: bool
+    ) -> tuple[list[Climb], list[Climb]]:
+        """The climbs to take in, and the others."""
         needed = landing[own.nodes] == own.sites
         listed = zip(own.nodes.tolist(), own.sites.tolist(), own.scores.tolist(), strict=True)
         ranked = sorted(
             zip(~needed, listed, strict=True), key=lambda it: (it[0], -it[1][2], place[it[1][0]], place[it[1][1]])
         )
         climbs, least = [climb for _, climb in ranked], int(needed.sum())
-        if self._work(climbs) <= BUDGET:
-            return climbs
-        return climbs[: bisect_right(range(len(climbs)), BUDGET, least + 1, key=lambda n: self._work(climbs[:n])) - 1]
+        most, budget = len(climbs), LIKELY_BUDGET if likely else BUDGET
+        if likely:
+            most = bisect_left(range(most), True, least, key=lambda n: _odds(climbs[n:]) < NEGLIGIBLE)
+        if self._work(climbs[:most]) > budget:
+            most = bisect_right(range(most), budget, least + 1, key=lambda n: self._work(climbs[:n])) - 1
+        return climbs[:most], climbs[most:]
 
     def _sites(self, climbs: list[Climb]) -> Sites:
         sites: Sites = {}
@@ -209,3 +195,7 @@ class OrderForest:
                     score = sum(sites[node][head] for node in landed if node in sites)
                     own.setdefault(leaving, Phrase()).ways.append(Way(domain, score, parts))
         return [phrase for own in phrases.values() for phrase in own.values()] or [Phrase([Way(ALONE, 0.0, ())])]
+
+
+def _odds(climbs: list[Climb]) -> float:
+    return sum(math.exp(min(score, 50.0)) for _, _, score in climbs)

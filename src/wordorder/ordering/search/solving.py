@@ -30,6 +30,7 @@ from wordorder.ordering.search.lattice import (
     widest,
 )
 from wordorder.ordering.search.rules import Batch, Constraints, ruled_scores
+from wordorder.ordering.search.symmetry import hold_alike
 
 
 class Solved(NamedTuple):
@@ -53,7 +54,15 @@ class Solver(NamedTuple):
 
     def solve(self, batch: Batch, summing: bool = False) -> Solved:
         """The best order of each domain: a permitted one if there is any, and else one with the fewest violations."""
-        return Solved(*_solve(self.weights, self.items, self.rules, batch, summing))
+        return Solved(*_solve(self.weights, self.items, self.rules, batch, summing, np.empty(0, np.int32)))
+
+    def counted(self, batch: Batch) -> tuple[Solved, Ints]:
+        """Members that the scores cannot tell apart are held in one order, which leaves far fewer to search.
+
+        Each mass is to be multiplied by its members' numbers: one, and one more for each earlier member that is alike.
+        """
+        alike = np.ones(len(batch.nodes), np.int32)
+        return Solved(*_solve(self.weights, self.items, self.rules, batch, True, alike)), alike
 
     def lattice(self, batch: Batch, domain: int) -> tuple[Lattice, Floats]:
         """The orders of one domain that break no more rules than they must, and the tables that score them."""
@@ -67,7 +76,7 @@ def _room(weights: HashedWeights, batch: Batch) -> Records:
 
 @kernel
 def _solve(
-    weights: HashedWeights, items: Items, rules: Constraints, batch: Batch, summing: bool
+    weights: HashedWeights, items: Items, rules: Constraints, batch: Batch, summing: bool, alike: Ints
 ) -> tuple[Ints, Floats, Floats, Flags]:
     starts, count, largest = batch.starts, len(batch.heads), 0
     for domain in range(count):
@@ -77,6 +86,8 @@ def _solve(
     best, mass = np.empty(count, np.float64), np.empty(count, np.float64)
     for domain in range(count):
         scores = _scores(weights, items, rules, batch, domain, found)
+        if len(alike):
+            hold_alike(scores, alike[starts[domain] : starts[domain + 1]])
         arcs, values, entering, _, is_exact = _lenient_search(scores, summing)
         arc, start = len(arcs) - 1, starts[domain]
         best[domain], mass[domain], exact[domain] = values[arc, BEST], values[arc, MASS], is_exact

@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from wordorder.errors import InputError
 from wordorder.grammar.field_grammar import FieldGrammar
 from wordorder.grammar.preferences import Preferences
+from wordorder.grammar.sketch.printing import sentence
 from wordorder.matching.applying import Applier
 from wordorder.matching.classify import AS_ANCHOR, AS_HEAD, FURTHEST
 from wordorder.matching.domains import Domains, domains_of
@@ -48,6 +49,7 @@ class CompiledGrammar:
         except ValueError as error:
             remedy = "Learn it again with `wordorder learn`, or restore it from a copy."
             raise InputError(f"this grammar is damaged ({error})", remedy) from error
+        self._worded: dict[int, str] = {}
         self.nothing = WeightTable({})
         self.leaning = self._leaning()
         self.dotless_i = has_dotless_i(grammar.rules)
@@ -59,6 +61,14 @@ class CompiledGrammar:
         if latest is None or latest.grammar is not grammar:
             latest = cls._latest = cls(grammar)
         return latest
+
+    def worded(self, statement: int) -> str:
+        """A statement as a sentence, by its number."""
+        if statement not in self._worded:
+            self._worded[statement] = sentence(
+                self.applier.compiled.statements.statements[statement], self.applier.scheme
+            )
+        return self._worded[statement]
 
     def _leaning(self) -> Floats:
         """Where no preference decides, two elements stand in the order that the corpus had more often."""
