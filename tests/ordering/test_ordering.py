@@ -249,3 +249,10 @@ def test_the_command_line_takes_a_clause_grammar(run, tmp_path):
     assert len(set(run("order", grammar, PAIRS, "--format", "text").stdout.splitlines()[:2])) == 1
     assert "probability" in run("judge", grammar, PAIRS).stdout
     assert "--count does not apply" in run("order", grammar, PAIRS, "--count", status=2).stderr
+
+
+def test_a_head_with_too_many_dependents_is_refused_by_line(german, folder):
+    wide = treebank(folder, conllu([(0, "root")]) + conllu([(0, "root"), *[(1, "obl")] * 501]))
+    with pytest.raises(InputError, match="line 4: a word here has 501 dependents"):
+        german.judge(wide)
+    assert wordorder.learn(wide).check(wide).sentences == 2

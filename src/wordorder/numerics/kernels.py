@@ -11,6 +11,8 @@ from typing import Any, TypeVar, cast
 import numba
 import numpy as np
 from numba.core import event
+from numba.core.caching import FunctionCache
+from numba.core.runtime import rtsys
 from numba.extending import overload, register_jitable
 from numpy.typing import NDArray
 
@@ -29,7 +31,7 @@ int64 = cast(Callable[[int], int], np.int64)
 ZERO, ONE = int64(0), int64(1)
 TRUE, FALSE = cast(bool, np.True_), cast(bool, np.False_)
 
-_OPTIONS = {"cache": True, "nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"nogil": True, "error_model": "numpy", "no_cfunc_wrapper": True}
 
 
 def kernel(function: Function) -> Function:
@@ -65,9 +67,19 @@ def implements(function: Any, kind: type) -> Callable[[Function], Function]:
     return cast(Callable[[Function], Function], function.register(kind))
 
 
+class _QuickCache(FunctionCache):  # type: ignore[misc]
+    """Numba's own cache first imports all that compiling would need, which takes half of a short command's time."""
+
+    def load_overload(self, sig: object, target_context: object) -> object:
+        rtsys.initialize(target_context)
+        with self._guard_against_spurious_io_errors():
+            return self._load_overload(sig, target_context)
+
+
 def _compiled(function: Function, **options: bool) -> Function:
     dispatcher = numba.njit(**_OPTIONS, **options)(function)
     if not numba.config.DISABLE_JIT:
+        dispatcher._cache = _QuickCache(function)
         _drop_outdated(Path(function.__code__.co_filename), dispatcher.stats.cache_path)
     return cast(Function, dispatcher)
 

@@ -16,7 +16,7 @@ from wordorder.matching.domains import Domains
 from wordorder.numerics.arrays import combinations
 from wordorder.numerics.kernels import Flags, Ints, Longs, kernel
 
-LEAST_RATE = 0.0005
+LEAST_RATE = 0.0015
 LEAST_LANDING = 0.03
 PRIOR_CASES = 100
 MARGIN_CASES = 20
@@ -84,11 +84,14 @@ def count_climbs(features: Features, domains: Domains) -> Climbs:
         )
     nodes = np.flatnonzero(domains.distance)
     count("to", nodes, features["category"], domains.landing[nodes])
-    passed = parent[nodes]
+    passed, steps = parent[nodes], [np.empty((2, 0), np.int64)]
     while len(nodes):
-        count("through", nodes, base, passed)
+        steps.append(np.array([nodes, passed]))
         going_on = parent[passed] != domains.landing[nodes]
         nodes, passed = nodes[going_on], parent[passed][going_on]
+    nodes, passed = np.concatenate(steps, axis=1)
+    once = combinations([nodes, base.codes[passed]], len(nodes))[0]  # a word may leave two phrases of a kind
+    count("through", nodes[once], base, passed[once])
     return climbs
 
 

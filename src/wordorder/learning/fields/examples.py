@@ -9,6 +9,7 @@ from wordorder.grammar.rules import ZONES, Rules, Zone
 from wordorder.matching.matching import Matching
 from wordorder.matching.zones import NO_ZONE, zones
 from wordorder.numerics.arrays import cheapest
+from wordorder.treebank.surface.tokens import excerpts
 
 IDEAL_MEMBERS = 4
 IDEAL_WORDS = 3
@@ -20,7 +21,7 @@ def with_examples(matching: Matching, rules: Rules) -> Rules:
     applied, domains = matching.applied, matching.domains
     trees, rows = applied.features.trees, len(applied.tables.spans)
     first, last = matching.reach
-    forms, names = trees.words["form"], trees.treebank.sentences["sent_id"]
+    names = trees.treebank.sentences["sent_id"]
     length, size = last - first + 1, np.diff(domains.starts)
     words = np.bincount(matching.of_member, length, len(size))
     domain_of = cheapest(
@@ -33,12 +34,9 @@ def with_examples(matching: Matching, rules: Rules) -> Rules:
     np.add.at(votes, (matching.row[in_clause], matching.side[in_clause], zone[in_clause] + 1), 1)
     usual: list[list[Zone]] = np.array(["", *ZONES])[votes.argmax(axis=2)].tolist()
 
-    space = "" if applied.features["misc.SpaceAfter"].where("No").mean() > 0.5 else " "
-
-    def phrase(member: int) -> str:
-        own = forms[int(first[member]) : int(last[member]) + 1].to_list()
-        return space.join(own if len(own) <= LONGEST_PHRASE else [*own[:3], "…", *own[-2:]])
-
+    shown = [*member_of.values(), *(it for at in domain_of.values() for it in range(*domains.starts[at : at + 2]))]
+    texts = excerpts(trees.treebank, trees.rows[first[shown]], trees.rows[last[shown]], LONGEST_PHRASE)
+    phrase = dict(zip(shown, texts, strict=True)).__getitem__
     described = []
     for number, description in enumerate(rules.descriptions):
         elements = tuple(

@@ -48,7 +48,7 @@ from wordorder.ordering.search.lattice import (
     violations,
 )
 from wordorder.ordering.search.rules import Batch, Constraints, ruled_scores
-from wordorder.ordering.search.unordered import CompiledGrammar, UnorderedTrees
+from wordorder.ordering.search.unordered import MOST_DEPENDENTS, CompiledGrammar, UnorderedTrees
 from wordorder.progress import track
 from wordorder.treebank.table import Treebank
 
@@ -76,6 +76,9 @@ _SQUARES, _AVERAGE = 2, 3  # further columns of the weight table
 
 def learn_preferences(treebank: Treebank, grammar: FieldGrammar, seed: int = 0) -> Preferences:
     """Fit the preferences that go with a grammar's rules."""
+    treebank = treebank.take(np.diff(treebank.starts) <= MOST_DEPENDENTS)
+    if not len(treebank):
+        return Preferences()
     trees = UnorderedTrees(CompiledGrammar(msgspec.structs.replace(grammar, preferences=None)), treebank)
     rows, given = trees.trees.rows, domains_of(trees.parent)
     marks = Marks(trees.features, np.arange(treebank.words.height, dtype=np.int32))

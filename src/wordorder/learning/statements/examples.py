@@ -35,8 +35,8 @@ def examples(statements: Sequence[Statement], cases: Cases, features: Features, 
     cost -= 2 * np.minimum(np.bincount(phrase), 6)[phrase] * is_template  # more of the template shows
     best = cheapest(obeyed.test, cost + mixed(obeyed.test, obeyed.head) / 2**63)  # so that the lines do not share one
     chosen = np.array(list(best.values()), np.int64)
-    texts = excerpts(trees.treebank, trees.rows[first[chosen]], trees.rows[last[chosen]])
-    return dict(zip(best, map(_shortened, texts), strict=True))
+    texts = excerpts(trees.treebank, trees.rows[first[chosen]], trees.rows[last[chosen]], MOST_WORDS + 3)
+    return dict(zip(best, texts, strict=True))
 
 
 def _shown(cases: Cases, features: Features) -> tuple[Ints, Ints, Flags]:
@@ -53,8 +53,3 @@ def _shown(cases: Cases, features: Features) -> tuple[Ints, Ints, Flags]:
 def _within(flags: Flags, first: Ints, last: Ints) -> Longs:
     before = np.append(0, np.cumsum(flags))
     return np.asarray(before[last + 1] - before[first])
-
-
-def _shortened(text: str) -> str:
-    words = text.split()
-    return text if len(words) <= MOST_WORDS + 2 else " ".join([*words[:8], "…", *words[-4:]])

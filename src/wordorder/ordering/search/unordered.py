@@ -28,8 +28,9 @@ from wordorder.ordering.search.solving import Solver
 from wordorder.treebank.surface.tokens import is_running_text
 from wordorder.treebank.surface.typography import has_dotless_i
 from wordorder.treebank.table import Treebank
-from wordorder.treebank.trees import NO_NODE, top_down_order
+from wordorder.treebank.trees import NO_NODE, Trees, top_down_order
 
+MOST_DEPENDENTS = 500
 TIE_BREAK = 1e-9  # a score that only breaks ties
 KEEP_NONE = ("none",)  # without any relation, running text keeps its names and conjuncts
 
@@ -99,6 +100,7 @@ class UnorderedTrees:
         self.features = features = self.applied.features
         self.trees = trees = features.trees
         self.parent = self.applied.parent
+        _refuse_wide(trees, self.parent)
         self.kept: Flags = features["rel"].where(*keep) | features["base"].where(*keep)
         if not keep and (is_running := is_running_text(treebank)[trees.sentence]).any():
             is_listed = trees.has_role("name_part") | trees.has_role("conjunct")
@@ -217,6 +219,14 @@ class UnorderedTrees:
         return Domains(
             order[moved.heads], moved.starts, order[moved.nodes], moved.distance[place], self.parent, landing
         )
+
+
+def _refuse_wide(trees: Trees, parent: Ints) -> None:
+    dependents = np.bincount(parent[parent >= 0], minlength=1)
+    if dependents.max() > MOST_DEPENDENTS:
+        file, line = trees.treebank.sentences.select("file", "line").row(int(trees.sentence[dependents.argmax()]))
+        cause = f"a word here has {dependents.max():,} dependents, and at most {MOST_DEPENDENTS} can be put in order"
+        raise InputError(cause, "Split this sentence, or leave it out.", file, line)
 
 
 @lean_kernel

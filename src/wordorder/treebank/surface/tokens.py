@@ -29,13 +29,15 @@ def sentence_texts(treebank: WordTable) -> pl.Series:
     return texts["text"].str.strip_suffix(" ")
 
 
-def excerpts(treebank: WordTable, first_rows: Ints, last_rows: Ints) -> list[str]:
-    """The text from each first word to its last as it is written, with the whole of each multiword token."""
+def excerpts(treebank: WordTable, first_rows: Ints, last_rows: Ints, most: int) -> list[str]:
+    """The text from each first word to its last as it is written. Of more than `most` tokens, the middle is left out."""
     tokens, spanned = surface_tokens(treebank), (first_rows, last_rows)
     firsts, lasts = (np.searchsorted(tokens["row"].to_numpy(), rows, "right") - 1 for rows in spanned)
     spelled = tokens[spans(firsts, lasts - firsts + 1)].select(_spaced()).to_series().to_list()
     ends = np.cumsum(lasts - firsts + 1).tolist()
-    return [" ".join("".join(spelled[start:end]).split()) for start, end in zip([0, *ends], ends, strict=False)]
+    parts = (spelled[start:end] for start, end in zip([0, *ends], ends, strict=False))
+    cut = (it if len(it) <= most else [*it[: most // 2], " … ", *it[-(most // 3) :]] for it in parts)
+    return [" ".join("".join(it).split()) for it in cut]
 
 
 def _spaced() -> pl.Expr:
