@@ -215,8 +215,12 @@ def is_exception_to(inner: Statement, outer: Statement) -> bool:
         (outer.scope, *(it[0] for it in other.members)),
         strict=True,
     )
-    is_narrower = all(any(_implies(own, it) for own in narrow) for narrow, wide in patterns for it in wide)
-    return is_narrower and not other.between and other.side in (None, one.side)
+    return all(is_within(*it) for it in patterns) and not other.between and other.side in (None, one.side)
+
+
+def is_within(narrow: Pattern, wide: Pattern) -> bool:
+    """Whether all that fits one pattern evidently fits another."""
+    return all(any(_implies(own, it) for own in narrow) for it in wide)
 
 
 def _implies(condition: Condition, other: Condition) -> bool:

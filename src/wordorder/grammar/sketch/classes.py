@@ -79,6 +79,8 @@ def _phrase(names: Names, pattern: Pattern, context: Context, head: str, many: b
     if unnamed and names.of(base := Condition("base", (base_relation(unnamed[0].values[0]),)), context):
         pattern = (base, *(Condition("label", it.values) if it in unnamed else it for it in pattern if it != base))
     nouns = [it for feature in context for it in pattern if it.feature == feature and names.of(it, context)]
+    if context == SCOPE and nouns and nouns[0].feature == "phrase":  # not "adverbial clause clauses"
+        nouns.sort(key=lambda it: it.feature not in ("rel", "base"))
     if nouns and nouns[0] == HEAD[0][0]:
         nucleus = [head]
     else:
@@ -111,6 +113,8 @@ def _qualifier(names: Names, condition: Condition, context: Context) -> tuple[in
         lead = leads[0] or "headed by" * (context == SCOPE)
         return 1 + bool(lead), f"{lead} “{', '.join(_escaped(condition.values, _IN_QUOTES))}”".strip()
     if condition.feature in PREDICATIVE and (own := names.of(condition, PREDICATIVE)):
+        if context == SCOPE and condition.feature != "pos":
+            return 3, f"that are {'/'.join(map(plural, own))}"
         lead = "headed by" if context == SCOPE else "that is"
         return 3, f"{lead} {with_article('/'.join(own))}"
     if (own := names.of(condition, context)) and is_qualifier(own[0]):

@@ -38,7 +38,7 @@ UNCOUNTED = "Not counted for a place:"
 UNION = "clause union"
 JOINS = "counts as a member of the phrase above"
 LEGEND = (
-    "A line without a weight is enforced; one with a weight is a preference.",
+    'What holds "always" or "nearly always" is enforced; the rest are preferences.',
     "The verb is the main verb or other predicate. The finite verb may be its auxiliary.",
     "A plain oblique, modifier or the like is one whose relation has no subtype.",
     "Places count whole phrases: the members of a phrase are its head and that head's dependents.",
@@ -95,8 +95,8 @@ def arranged(statements: Iterable[Statement], scheme: Scheme) -> tuple[Statement
     return tuple(sorted(statements, key=lambda it: _section(it, scheme)))
 
 
-def sections(statements: Sequence[Statement], scheme: Scheme) -> list[Section]:
-    """The statements under their headings."""
+def sections(statements: Sequence[Statement], scheme: Scheme, runs: bool = False) -> list[Section]:
+    """The statements under their headings, for reading or for a text that `runs`."""
     found: dict[int, Section] = {}
     number, is_declared = 0, bool(_uncounted_line(statements, scheme))
     for statement in statements:
@@ -107,7 +107,7 @@ def sections(statements: Sequence[Statement], scheme: Scheme) -> list[Section]:
         for own, depth, outer in _nested(statement, 0, None):
             if not isinstance(own.claim, Exemption):
                 text = line(
-                    _without_outside(own) if is_declared else own, scheme, outer.scope if outer else given, outer
+                    _without_outside(own) if is_declared else own, scheme, outer.scope if outer else given, outer, runs
                 )
                 section.lines.append(Line("but " * bool(depth) + text, depth, own, number))
             number += 1
@@ -157,7 +157,7 @@ def sketch_text(sketch: Sketch, remarks: Sequence[str] = ()) -> str:
         f"{SCHEME_LINE} {scheme.name}{', with ' * bool(columns)}{columns}",
         *(commented(*it) for it in preamble(sketch)),
     ]
-    for section in sections(sketch.statements, scheme):
+    for section in sections(sketch.statements, scheme, runs=True):
         lines += ["", section.heading]
         lines += [commented("  " * (1 + it.depth) + it.text, it.comment) for it in section.lines]
     if isinstance(sketch.scheme, Scheme):  # the user's own

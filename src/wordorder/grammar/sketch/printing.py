@@ -2,6 +2,9 @@
 
 from __future__ import annotations
 
+import re
+from collections.abc import Sequence
+
 from wordorder.features.patterns import Condition, Pattern
 from wordorder.grammar.sketch import classes
 from wordorder.grammar.sketch.names import NON_PREDICATIVE, Names, names_of
@@ -21,6 +24,7 @@ from wordorder.grammar.statements import (
     Statement,
     is_about_clauses,
     is_about_predicates,
+    is_within,
     patterns_of,
 )
 from wordorder.grammar.values import Side
@@ -52,14 +56,14 @@ def sentence(statement: Statement, scheme: Scheme, given: Pattern = (), outer: S
     return f"{text}, except {'; '.join(exempt)}" if exempt else text
 
 
-def line(statement: Statement, scheme: Scheme, given: Pattern = (), outer: Statement | None = None) -> str:
-    """With its grade, and its weight if it has one."""
-    weight = (
-        f" (weight {statement.weight:g})"
-        if statement.weight or (statement.weight == 0 and statement.grade != "either order")
-        else ""
-    )
-    return f"{statement.grade}{weight}: {sentence(statement, scheme, given, outer)}"
+def line(statement: Statement, scheme: Scheme, given: Pattern, outer: Statement | None, runs: bool) -> str:
+    """With its grade. A graded one has its weight in a text that `runs`, and else its share of the cases."""
+    note, cases = "", statement.obeyed + statement.broken
+    if statement.weight is not None and cases and not runs:
+        note = f" ({min(statement.obeyed / cases, 0.99 if statement.broken else 1):.0%})"
+    elif statement.weight or (statement.weight == 0 and statement.grade != "either order"):
+        note = f" (weight {statement.weight:g})"
+    return f"{statement.grade}{note}: {sentence(statement, scheme, given, outer)}"
 
 
 def _head_name(statement: Statement, scheme: Scheme) -> str:
@@ -118,15 +122,22 @@ class _Words:
         members, between = claim.members, claim.between
         says_what_may_not = between is not None and bool(between.only) and not between.apart
         directly = "directly " * (between is not None and not says_what_may_not)
+        named = [self._among(it, members) for it in members]
         if len(members) > 2:
-            text = " < ".join(self.member(it).removeprefix("the ") for it in members) + ", in a row" * bool(directly)
+            text = " < ".join(it.removeprefix("the ") for it in named) + ", in a row" * bool(directly)
         elif _is_central(members[0]) and not _is_central(members[1]):
-            text = f"{self.member(members[1])} {directly}follows{' or precedes' * is_free} {self.member(members[0])}"
+            text = f"{named[1]} {directly}follows{' or precedes' * is_free} {named[0]}"
         else:
-            text = f"{self.member(members[0])} {directly}precedes{' or follows' * is_free} {self.member(members[1])}"
+            text = f"{named[0]} {directly}precedes{' or follows' * is_free} {named[1]}"
         if between and says_what_may_not:
             return f"{text}, with no {self._parting(between)} between"
         return text + self._counting(between or Counted())
+
+    def _among(self, operand: Operand, members: Sequence[Operand]) -> str:
+        """A class is "any other" beside a narrower one."""
+        others = (it[0] for it in members if it != operand and len(it) == 1)
+        is_wider = len(operand) == 1 and any(is_within(it, operand[0]) for it in others)
+        return re.sub("^the (?!other)", "any other " if is_wider else "the ", self.member(operand))
 
     def _side(self, side: Side | None) -> str:
         anchor = (

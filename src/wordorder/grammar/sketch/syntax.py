@@ -57,7 +57,7 @@ _CLOSE: ")"
 _SLASH: "/"
 _LESS: "<"
 %ignore /\s+/
-%ignore /(the|an?|every|any)(?![\w-])/i
+%ignore /(any other(?! (modifier|phrase))|the|an?|every|any)(?![\w-])/i
 """
 
 

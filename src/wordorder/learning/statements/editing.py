@@ -28,6 +28,7 @@ from wordorder.treebank.schemes.scheme import Role, Scheme, name_of
 
 MOST_LINES, MOST_WORDS = 200, 2_950
 _MOST_JOINED = 4
+_FIRM_ODDS = 7
 _CASES_TO_AN_EXCEPTION = 50  # in a pair that a template implies
 _MAIN_VERB, _UNLIKELY = Condition("finite", ("yes",)), 0.001
 _WORD = re.compile(r"[^\s!-/:-@\[-`{-~]+")
@@ -199,3 +200,16 @@ def doubted(found: Sequence[Rated], counted: Counting) -> list[Rated]:
         return replace(statement, weight=1.0) if is_hidden else statement
 
     return [Rated(worth, doubt(it)) for worth, it in found]
+
+
+def without_echoes(found: Sequence[Rated]) -> list[Rated]:
+    """Without the graded orders that only say again, for some cases, what another says of nearly all."""
+    firm = [it for _, it in found if it.obeyed >= _FIRM_ODDS * it.broken]
+
+    def is_echo(statement: Statement) -> bool:
+        if statement.is_categorical or not isinstance(statement.claim, Precedence) or statement.claim.between:
+            return False
+        opposite = replace(statement, claim=replace(statement.claim, members=statement.claim.members[::-1]))
+        return any(it is not statement and not it.exceptions and is_exception_to(opposite, it) for it in firm)
+
+    return [it for it in found if not is_echo(it.statement)]

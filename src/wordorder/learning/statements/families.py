@@ -124,14 +124,16 @@ class Family:
 
     @property
     def is_plain(self) -> bool:
-        """Whether it is a claim that still tells something if it only holds as a rule of thumb."""
-        test = self.test
-        is_place = (
-            test.stretch in SIDE_NAMES
-            and test.least == test.most
-            and (self.classes[0] != THE_HEAD or self.section != ALL_PHRASES)
-        )
-        return is_place or (test.ordered and (test.stretch == ANYWHERE or test.counted == ALL))
+        """Whether it is a claim that still tells something if it only holds as a rule of thumb.
+
+        "Mostly second" does so of a finite verb or a clitic. Of other words it only says that phrases are short.
+        """
+        test, member = self.test, self.classes[0]
+        if test.stretch not in SIDE_NAMES:
+            return test.ordered and (test.stretch == ANYWHERE or test.counted == ALL)
+        if test.least == test.most == 1:
+            return test.counted == INSIDE if member == THE_ANCHOR else member != THE_HEAD and test in _IN_A_CLUSTER
+        return test.most == 0 and (member != THE_HEAD or self.section != ALL_PHRASES)
 
     def reversed(self) -> Family:
         """The opposite order."""
@@ -151,7 +153,7 @@ class Family:
             else Statement(Exemption(), (it,), weight=0)
             for slot, it in exempt
         )
-        return Statement(self._claim(members), scope, exceptions=tuple(exemptions))
+        return Statement(self._claim(members), scope, exceptions=tuple(dict.fromkeys(exemptions)))
 
     def _claim(self, members: list[Pattern]) -> Claim:
         test, operands = self.test, tuple((pattern,) for pattern in members)

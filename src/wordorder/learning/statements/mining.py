@@ -11,7 +11,15 @@ from wordorder.grammar.settings import Settings
 from wordorder.grammar.statements import Barrier, Statement
 from wordorder.learning.statements.categorical import CategoricalSearch
 from wordorder.learning.statements.conditions import Vocabulary
-from wordorder.learning.statements.editing import Counting, Rated, doubted, joined, nested, within_budget
+from wordorder.learning.statements.editing import (
+    Counting,
+    Rated,
+    doubted,
+    joined,
+    nested,
+    within_budget,
+    without_echoes,
+)
 from wordorder.learning.statements.evidence import Cited, graded
 from wordorder.learning.statements.families import Family, families_of, families_of_length
 from wordorder.learning.statements.graded import GradedSearch
@@ -22,6 +30,7 @@ CATEGORICAL_SHARE = 0.55
 LEAST_WORTH_OF_A_SIDE, LEAST_WORTH = 3.0, 0.5  # of a graded statement, in nats
 LEAST_STAYING, LEAST_STAYING_MARKERS = 300, 20  # words of a relation of which none climbs
 _MARKERS = ("coordinator", "subordinator", "adposition", "determiner")
+LEAST_CASES, LEAST_GRADED_CASES = 6, 10  # that obey a statement
 _FINDINGS = ("always", "nearly always", "usually", "more often than not")
 SWEEPS = 3  # one graded statement can make another worth more, so all are looked at anew so often
 
@@ -43,7 +52,7 @@ def mined(
     if settings.barriers and settings.climbing:
         found += _barriers(features, domains)
     found += _graded(search, families, settings.statements - len(found), settings.preferences)
-    found = _borne_out(nested(_borne_out(found, counted)), counted)
+    found = _borne_out(nested(without_echoes(_borne_out(found, counted))), counted)
     statements = within_budget(found, forced, scheme)
     if settings.preferences and statements:
         from wordorder.learning.statements.weighing import weighed  # SciPy is slow to import
@@ -78,4 +87,9 @@ def _barriers(features: Features, domains: Domains) -> Iterator[Rated]:
 def _borne_out(found: Sequence[Rated], counted: Counting) -> list[Rated]:
     """Those that hold in the whole sample, graded by their counts there."""
     statements = graded(counted([it.statement for it in found]))
-    return [Rated(rated.worth, it) for rated, it in zip(found, statements, strict=True) if it.grade in _FINDINGS]
+    return [Rated(rated.worth, it) for rated, it in zip(found, statements, strict=True) if _is_finding(it)]
+
+
+def _is_finding(statement: Statement) -> bool:
+    least = LEAST_CASES if statement.is_categorical else LEAST_GRADED_CASES
+    return statement.grade in _FINDINGS and statement.obeyed >= least

@@ -30,7 +30,7 @@ def sentence_texts(treebank: WordTable) -> pl.Series:
 
 
 def excerpts(treebank: WordTable, first_rows: Ints, last_rows: Ints, most: int) -> list[str]:
-    """The text from each first word to its last as it is written. Of more than `most` tokens, the middle is left out."""
+    """The text from each first word to its last as it is written. Beyond `most` tokens, it loses its middle."""
     tokens, spanned = surface_tokens(treebank), (first_rows, last_rows)
     firsts, lasts = (np.searchsorted(tokens["row"].to_numpy(), rows, "right") - 1 for rows in spanned)
     spelled = tokens[spans(firsts, lasts - firsts + 1)].select(_spaced()).to_series().to_list()
