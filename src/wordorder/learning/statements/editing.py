@@ -157,9 +157,9 @@ def _making_room(outer: Statement, inner: Statement) -> Statement | None:
     return None
 
 
-def within_budget(found: Sequence[Rated], forced: tuple[ForcedClimb, ...], scheme: Scheme) -> tuple[Statement, ...]:
+def within_budget(found: Sequence[Rated], forced: tuple[ForcedClimb, ...], scheme: Scheme, most: int) -> tuple[Statement, ...]:
     """In the order of a sketch, and without the least worthy if it would be too long to read."""
-    kept = sorted(found, key=lambda it: -it.worth)
+    kept = sorted(found, key=lambda it: -it.worth)[:most]
     while True:
         statements = arranged((it.statement for it in sorted(kept, key=lambda it: _importance(it, scheme))), scheme)
         text = sketch_text(Sketch(name_of(scheme), statements, forced))
@@ -213,3 +213,19 @@ def without_echoes(found: Sequence[Rated]) -> list[Rated]:
         return any(it is not statement and not it.exceptions and is_exception_to(opposite, it) for it in firm)
 
     return [it for it in found if not is_echo(it.statement)]
+
+
+def pooled(found: Sequence[Rated]) -> list[Rated]:
+    """Graded orders of sisters that share a member, a scope and a grade, in one line."""
+    kept: list[Rated] = []
+    groups: dict[Statement, dict[_Chain, float]] = {}
+    for worth, it in found:
+        is_of_sisters = all(place_of(pattern) == "dependent" for pattern in patterns_of(it))
+        if it.weight and isinstance(it.claim, Precedence) and not (it.claim.between or it.exceptions) and is_of_sisters:
+            alike = Statement(replace(it.claim, members=()), it.scope, it.grade, 1.0)
+            groups.setdefault(alike, {})[it.claim.members] = worth
+        else:
+            kept.append(Rated(worth, it))
+    for alike, links in groups.items():
+        kept += [Rated(worth, replace(alike, claim=replace(alike.claim, members=it))) for it, worth in _fans(links)]
+    return kept

@@ -16,8 +16,7 @@ from wordorder.learning.statements.editing import (
     Rated,
     doubted,
     joined,
-    nested,
-    within_budget,
+    nested, pooled, within_budget,
     without_echoes,
 )
 from wordorder.learning.statements.evidence import Cited, graded
@@ -32,6 +31,7 @@ LEAST_STAYING, LEAST_STAYING_MARKERS = 300, 20  # words of a relation of which n
 _MARKERS = ("coordinator", "subordinator", "adposition", "determiner")
 LEAST_CASES, LEAST_GRADED_CASES = 6, 10  # that obey a statement
 _FINDINGS = ("always", "nearly always", "usually", "more often than not")
+OVERSUPPLY = 1.4  # statements are searched for, since some are then dropped or joined
 SWEEPS = 3  # one graded statement can make another worth more, so all are looked at anew so often
 
 
@@ -51,9 +51,9 @@ def mined(
     found = joined(doubted(search.chosen, counted), counted, scheme)
     if settings.barriers and settings.climbing:
         found += _barriers(features, domains)
-    found += _graded(search, families, settings.statements - len(found), settings.preferences)
-    found = _borne_out(nested(without_echoes(_borne_out(found, counted))), counted)
-    statements = within_budget(found, forced, scheme)
+    found += _graded(search, families, round(OVERSUPPLY * settings.statements) - len(found), settings.preferences)
+    found = _borne_out(pooled(nested(without_echoes(_borne_out(found, counted)))), counted)
+    statements = within_budget(found, forced, scheme, settings.statements)
     if settings.preferences and statements:
         from wordorder.learning.statements.weighing import weighed  # SciPy is slow to import
 
