@@ -67,6 +67,7 @@ ORDER, CLIMBING, PUNCTUATION = Schedule(), Schedule(rate=0.12, most=5_000), Sche
 _LARGEST = 24  # members of a domain that is learned from
 _WIDTH = 252  # states to a layer: every order of ten members
 _SURELY_FREE = 6  # a domain with more members is not searched just to see whether it has a second order
+_LEAST_EPOCHS, _ENOUGH_STEPS = 2, 40_000  # a large sample needs fewer passes
 _DAMPING = 0.3
 _NEGLIGIBLE = 0.01
 _AVERAGED = 0.7  # the last share of the steps, whose weights are averaged
@@ -117,9 +118,11 @@ class _Fit:
         model = HashedWeights(self.layout.compiled, np.zeros((rows, 4)))
         # For each feature met: its row, its template and its codes. The table is never more than three quarters full.
         met, count = np.zeros((rows * 3 // 4, 2 + MOST_SLOTS), np.int32), 0
-        rates = np.array([schedule.rate * _pace(template) for template in self.layout.templates])
+        epochs = max(_LEAST_EPOCHS, min(schedule.epochs, round(_ENOUGH_STEPS / max(1, len(domains)))))
+        rate = schedule.rate * (schedule.epochs / epochs) ** 0.5
+        rates = np.array([rate * _pace(template) for template in self.layout.templates])
         random = np.random.default_rng(self.seed)
-        steps = np.concatenate([random.permutation(domains) for _ in range(schedule.epochs)])
+        steps = np.concatenate([random.permutation(domains) for _ in range(epochs)])
         shares = np.minimum(1, np.linspace(1, 0, len(steps)) / _AVERAGED)
         stretches = list(zip(np.array_split(steps, 50), np.array_split(shares, 50), strict=True))
         for some, share in track(stretches, description) if description else stretches:

@@ -157,7 +157,9 @@ def _making_room(outer: Statement, inner: Statement) -> Statement | None:
     return None
 
 
-def within_budget(found: Sequence[Rated], forced: tuple[ForcedClimb, ...], scheme: Scheme, most: int) -> tuple[Statement, ...]:
+def within_budget(
+    found: Sequence[Rated], forced: tuple[ForcedClimb, ...], scheme: Scheme, most: int
+) -> tuple[Statement, ...]:
     """In the order of a sketch, and without the least worthy if it would be too long to read."""
     kept = sorted(found, key=lambda it: -it.worth)[:most]
     while True:

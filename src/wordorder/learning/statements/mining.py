@@ -16,7 +16,9 @@ from wordorder.learning.statements.editing import (
     Rated,
     doubted,
     joined,
-    nested, pooled, within_budget,
+    nested,
+    pooled,
+    within_budget,
     without_echoes,
 )
 from wordorder.learning.statements.evidence import Cited, graded
@@ -52,7 +54,9 @@ def mined(
     if settings.barriers and settings.climbing:
         found += _barriers(features, domains)
     found += _graded(search, families, round(OVERSUPPLY * settings.statements) - len(found), settings.preferences)
-    found = _borne_out(pooled(nested(without_echoes(_borne_out(found, counted)))), counted)
+    found = _borne_out(found, counted)
+    edited = pooled(nested(without_echoes(found)))
+    found = [it for it in edited if it in found] + _borne_out([it for it in edited if it not in found], counted)
     statements = within_budget(found, forced, scheme, settings.statements)
     if settings.preferences and statements:
         from wordorder.learning.statements.weighing import weighed  # SciPy is slow to import
