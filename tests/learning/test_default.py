@@ -205,3 +205,13 @@ def test_a_mirrored_language_gets_the_mirrored_grammar():
 def test_a_column_that_the_rules_need_is_asked_for(sample_rules):
     with pytest.raises(wordorder.InputError, match="FEATS is empty"):
         sample_rules.order(treebank("Anna/PROPN/nsubj/2 singt/VERB/root/0"))
+
+
+def test_a_rare_postposition_outside_the_sample_is_not_refused():
+    usual = [f"p{n % 9}/ADP/case/3 d/DET/det/3 n{n}/NOUN/root/0" for n in range(6000)]
+    rare = [f"d/DET/det/2 n{n}/NOUN/root/0 ago/ADP/case/2" for n in range(9)]
+    words = treebank(*usual, *rare)
+    grammar, cut = (rules_of(wordorder.Corpus(words, shard_bytes=it), sample_words=1200) for it in (1 << 23, 90_000))
+    assert grammar == cut and "chosen on 1,2" in grammar.to_text()
+    assert not grammar.check(words)
+    assert grammar.check(treebank("d/DET/det/2 n/NOUN/root/0 p1/ADP/case/2"))

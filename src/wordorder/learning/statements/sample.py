@@ -5,18 +5,21 @@ from __future__ import annotations
 from functools import cached_property
 
 import numpy as np
+import polars as pl
 
 from wordorder.features.nodes import Features
 from wordorder.features.pairs import Members, ordered_pairs
 from wordorder.features.patterns import Condition, Pattern
 from wordorder.features.registry import REGISTRY
 from wordorder.grammar.statements import ANCHOR, HEAD, NOUN_PHRASES, OTHER_PHRASES, PREDICATES
+from wordorder.learning.rarities import contrary, sides
 from wordorder.learning.statements.moves import LARGEST, Cases, Shapes
 from wordorder.matching.domains import Domains, domains_of
 from wordorder.numerics.arrays import combinations, spans
 from wordorder.numerics.kernels import Flags, Ints, Longs
 
 MOST_MEMBERS, LEAST_MEMBERS = 60_000, 600
+LEAST_RARE = 4  # uses of a word on its own side of the head, for all of them to be kept
 SECTIONS: tuple[Pattern, ...] = (
     (PREDICATES,),
     (NOUN_PHRASES,),
@@ -162,6 +165,10 @@ def _thinned(features: Features, domains: Domains, seed: int) -> Domains:
     traits += [features.trees.has_dependent(it).astype(np.int32) for it in (features.is_wh, features.role("pronoun"))]
     construction = combinations([it[heads] for it in traits], len(heads))[1]
     chance = np.maximum(MOST_MEMBERS / sizes.sum(), LEAST_MEMBERS / np.bincount(construction, sizes))[construction]
+    if sizes.sum() > MOST_MEMBERS:
+        words = sides(features.trees.treebank)
+        rows = contrary(words, words).filter(pl.len().over("word") >= LEAST_RARE)["row"].to_numpy()
+        chance[np.isin(heads, domains.landing[features.trees.node_of_row[rows]])] = 1
     kept = np.flatnonzero((np.random.default_rng(seed).random(len(heads)) < chance) & (sizes <= LARGEST))
     starts = np.append(0, np.cumsum(sizes[kept])).astype(np.int32)
     return domains._replace(
