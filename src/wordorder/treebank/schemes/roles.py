@@ -59,8 +59,6 @@ def _passes(words: pl.DataFrame, scheme: Scheme, test: RoleTest) -> NDArray[np.b
 
 
 def _has_features(feats: str, wanted: dict[str, str]) -> bool:
-    if not all(key in feats for key in wanted):
-        return False
     values = {key: value for key, _, value in (item.partition("=") for item in reversed(feats.split("|")))}
     return all(
         values.get(key) if value == "*" else value in values.get(key, "").split(",") for key, value in wanted.items()
