@@ -97,3 +97,11 @@ def test_no_feature_depends_on_the_order(name):
 def test_spaces_in_feats_change_nothing():
     words = wordorder.read(io.StringIO("1\thunt\thunt\tVERB\t_\tMood =Ind | VerbForm= Fin\t0\troot\t_\t_\n\n"))
     assert words.words["feats"].to_list() == ["Mood=Ind|VerbForm=Fin"]
+
+
+@pytest.mark.parametrize(("tag", "feats"), [("_", "VerbForm=Fin"), ("_", "Mood=Ind"), ("VBZ", "_")])
+def test_each_way_of_marking_a_finite_verb(tag, feats):
+    words = wordorder.read(
+        io.StringIO(f"1\tit\tit\tPRON\t_\t_\t2\tnsubj\t_\t_\n2\tis\tbe\tVERB\t{tag}\t{feats}\t0\troot\t_\t_\n\n")
+    )
+    assert wordorder.query(words, "nsubj", under="finite=yes").share == (1, 1)

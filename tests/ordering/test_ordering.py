@@ -253,6 +253,6 @@ def test_the_command_line_takes_a_clause_grammar(run, tmp_path):
 
 def test_a_head_with_too_many_dependents_is_refused_by_line(german, folder):
     wide = treebank(folder, conllu([(0, "root")]) + conllu([(0, "root"), *[(1, "obl")] * 501]))
-    with pytest.raises(InputError, match="line 4: a word here has 501 dependents"):
+    with pytest.raises(InputError, match="line 5: a word here has 501 dependents"):
         german.judge(wide)
     assert wordorder.learn(wide).check(wide).sentences == 2

@@ -218,12 +218,12 @@ def without_echoes(found: Sequence[Rated]) -> list[Rated]:
 
 
 def pooled(found: Sequence[Rated]) -> list[Rated]:
-    """Graded orders of sisters that share a member, a scope and a grade, in one line."""
+    """Graded orders of plainly named sisters that share a member, a scope and a grade, in one line."""
     kept: list[Rated] = []
     groups: dict[Statement, dict[_Chain, float]] = {}
     for worth, it in found:
-        is_of_sisters = all(place_of(pattern) == "dependent" for pattern in patterns_of(it))
-        if it.weight and isinstance(it.claim, Precedence) and not (it.claim.between or it.exceptions) and is_of_sisters:
+        are_plain = all(len(own[0]) == 1 and place_of(own[0]) == "dependent" for own in operands_of(it.claim))
+        if it.weight and isinstance(it.claim, Precedence) and not (it.claim.between or it.exceptions) and are_plain:
             alike = Statement(replace(it.claim, members=()), it.scope, it.grade, 1.0)
             groups.setdefault(alike, {})[it.claim.members] = worth
         else:
