@@ -46,7 +46,7 @@ def wrong_relations(dependents: pl.DataFrame, word: dict, subtle: bool) -> pl.Se
     return alike.filter(pl.col("base") != word["base"])["deprel"]
 
 
-def planted(treebank: wordorder.Treebank, seed: int, subtle: bool) -> tuple[wordorder.Treebank, dict[int, tuple]]:
+def planted(treebank: wordorder.Treebank, seed: int, subtle: bool, share: float = SHARE) -> tuple[wordorder.Treebank, dict[int, tuple]]:
     """The treebank with errors, and for each spoilt sentence the word's id, right head and right relation."""
     chance, words = random.Random(seed), treebank.words
     table = words.with_row_index("row").with_columns(
@@ -58,7 +58,7 @@ def planted(treebank: wordorder.Treebank, seed: int, subtle: bool) -> tuple[word
     dependents = table.filter("is_word", pl.col("head") > 0)
     columns = {name: words[name].to_list() for name in ("head", "deprel")}
     errors: dict[int, tuple] = {}
-    while len(errors) < round(SHARE * len(treebank)):
+    while len(errors) < round(share * len(treebank)):
         number = chance.randrange(len(treebank))
         own = dependents.filter(sentence=number)
         if number in errors or own.is_empty():

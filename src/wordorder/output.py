@@ -26,7 +26,7 @@ _FORMATS_OF_ENDING = {f".{name}": (name,) for name in f"{_OWN_ENDINGS} {_DATA_EN
     ".txt": ("text", "otsoft", "sketch"), ".md": ("markdown",), ".tsv": ("tsv", "otsoft"),
     ".tex": ("latex", "sketch-latex", "gb4e", "forest"), ".htm": ("html",),
     ".xml": ("xml", "tdg-xml"), ".gv": ("dot",), ".ndjson": ("jsonl",), ".mrg": ("brackets",), ".ptb": ("brackets",),
-    ".csv": ("csv", "pairs"),
+    ".csv": ("csv", "pairs"), ".patch": ("patch",), ".diff": ("patch",),
 }  # fmt: skip
 
 

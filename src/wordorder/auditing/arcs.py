@@ -8,8 +8,9 @@ import numpy as np
 from wordorder.features.nodes import Features
 from wordorder.features.values import Feature
 from wordorder.numerics.arrays import padded
-from wordorder.numerics.hashing import checksum
+from wordorder.numerics.hashing import checksum, hashed
 from wordorder.numerics.kernels import Flags, Ints, Longs, kernel, lean_kernel
+from wordorder.text import composed
 from wordorder.treebank.ancestry import over_subtrees
 from wordorder.treebank.table import Treebank
 from wordorder.treebank.trees import Trees
@@ -22,9 +23,11 @@ MOST_ITEMS = 10
 # These come from the registry. The other traits tell where an arc stands in the sentence, and so depend on the order.
 _NAMED_FEATURES = ("pos", "xpos", "lemma", "feats", "ending", "rel", "marker")
 # A head's traits must not betray which words hang below it, so it has only the first of a word's.
-_OF_EITHER = ("pos", "xpos", "lemma", "feats", "ending", "rel", "previous", "next")
-OF_WORD = (*_OF_EITHER, "marker", "children", "opening", "before_phrase", "after_phrase", "length", "nothing")
+_OF_EITHER = ("pos", "xpos", "lemma", "feats", "ending", "rel", "form", "previous", "next", "wh")
+_OF_PHRASE = ("marker", "children", "opening", "before_phrase", "after_phrase", "length")
+OF_WORD = (*_OF_EITHER, *_OF_PHRASE, "previous_form", "next_form", "nothing")
 _OF_PATH = ("side", "distance", "crossing", "rivals", "marks", "gap", "same_pos", "clash", "above", "above_side")
+_OF_PATH += ("offset",)
 _OF_SISTERS = ("inner", "outer", "head_marker", "twins")
 TRAITS = (*OF_WORD, *(f"head_{name}" for name in _OF_EITHER), *_OF_PATH, *_OF_SISTERS)
 
@@ -74,9 +77,13 @@ def arcs_of(treebank: Treebank, extra_features: Sequence[str] = ()) -> Arcs:
     of = {name: checksums(name) for name in _NAMED_FEATURES}
     seen_as = np.where(is_mark, of["lemma"], of["pos"])
 
-    def neighbour(row: Longs) -> np.ndarray:
-        return np.where((first <= row) & (row <= last), seen_as[np.clip(row, 0, size - 1)], 0)
+    def neighbour(row: Longs, trait: np.ndarray = seen_as) -> np.ndarray:
+        return np.where((first <= row) & (row <= last), trait[np.clip(row, 0, size - 1)], 0)
 
+    of["form"] = hashed(treebank.words["form"], folded).astype(np.int64)
+    of |= {"previous_form": neighbour(rows - 1, of["form"]), "next_form": neighbour(rows + 1, of["form"])}
+    is_wh = features.role("wh")
+    of["wh"] = (is_wh | is_wh[left]).astype(np.int64)
     of |= {"previous": neighbour(rows - 1), "next": neighbour(rows + 1), "opening": neighbour(left)}
     of |= {"before_phrase": neighbour(left - 1), "after_phrase": neighbour(right + 1)}
     of |= {"length": np.digitize(right - left, DISTANCES[:5]), "nothing": np.zeros(size, np.int64)}
@@ -85,6 +92,11 @@ def arcs_of(treebank: Treebank, extra_features: Sequence[str] = ()) -> Arcs:
     child_starts = np.searchsorted(parent[children], np.arange(size + 2))
     indices = (column.astype(np.int32) for column in (parent, first, last, left, right, child_starts, children))
     return Arcs._make([traits, _items(features["feats"]), *indices, is_mark, is_marker])
+
+
+def folded(form: str) -> str:
+    """The spelling that all ways to write a form share."""
+    return composed(form.casefold())
 
 
 def _items(feats: Feature) -> Longs:
@@ -167,6 +179,7 @@ def describe(arcs: Arcs, word: int, head: int, relation: int, traits: Longs) -> 
     traits[_PATH + 7] = clash
     traits[_PATH + 8] = own[above, POS]
     traits[_PATH + 9] = 0 if above == len(own) - 1 else 1 + (above < word) + (above < head)
+    traits[_PATH + 10] = head - word
     start, end = nearest_sisters(arcs, word, head)
     for index in range(start, end):
         sister = arcs.children[index if word > head else start + end - 1 - index]  # from the head outwards

@@ -1,4 +1,4 @@
-"""Cross-validation: each sentence is judged by what was learned from the folds that it is not in."""
+"""Cross-validation: each sentence is judged by what the others teach."""
 
 from concurrent.futures import ThreadPoolExecutor
 from typing import Unpack
@@ -8,11 +8,15 @@ import polars as pl
 from msgspec.structs import replace
 
 from wordorder.auditing import plausibility
-from wordorder.auditing.arcs import arcs_of
+from wordorder.auditing.arcs import Arcs, arcs_of
+from wordorder.auditing.constraints import counted_constraints
 from wordorder.auditing.entries import Audit, ranked
+from wordorder.auditing.evidence import Models, doubts
 from wordorder.auditing.exceptions import read_exceptions
-from wordorder.auditing.findings import HeldOutModels
-from wordorder.auditing.fingerprints import folds_of, text_keys
+from wordorder.auditing.findings import findings
+from wordorder.auditing.fingerprints import case_keys, folds_of, text_keys
+from wordorder.auditing.morphology import Lexicon
+from wordorder.auditing.ranking import stored_weights
 from wordorder.auditing.usage import Usage
 from wordorder.errors import InputError, known_options_only
 from wordorder.grammar.settings import SeededOptions, Settings
@@ -22,7 +26,8 @@ from wordorder.learning.presets import settings_from
 from wordorder.learning.sampling import sample_of, tree_keys
 from wordorder.learning.statements.user_rules import read_user_rules
 from wordorder.matching.applying import Applier
-from wordorder.numerics.hashing import checksum, mixed
+from wordorder.numerics.hashing import checksum
+from wordorder.numerics.kernels import Ints
 from wordorder.output import PathLike
 from wordorder.progress import note
 from wordorder.treebank.corpus import Corpus, TreebankSource, as_corpus
@@ -30,6 +35,8 @@ from wordorder.treebank.table import Treebank
 from wordorder.treebank.trees import Trees
 
 MOST_FOLDS = 20
+WORDS_FOR_STATEMENTS = 25_000  # they are found in so many words, and counted in the whole sample
+WORDS_FOR_DOUBTS = 60_000
 
 
 @known_options_only
@@ -38,59 +45,80 @@ def audit(
     preset: str | None = None,
     *,
     exceptions: PathLike | None = None,
+    since: TreebankSource | None = None,
     rules_only: bool = False,
     folds: int = 5,
     settings: PathLike | None = None,
     pins: PathLike | None = None,
     **options: Unpack[SeededOptions],
 ) -> Audit:
-    """The sentences that the rest of the treebank contradicts, most surprising first.
+    """The words that are likely to be annotated wrongly, the likeliest first.
 
-    `exceptions` is a file of acknowledged sentences, which are left out. `rules_only` keeps to violations of field
-    rules. `preset`, `settings`, `pins` and `options` are those of `wordorder.learn`.
+    `exceptions` is a file of acknowledged findings, and `since` an earlier version of the treebank; what either holds
+    is left out. `rules_only` keeps to violations of the grammar. `preset`, `settings`, `pins` and `options` are those
+    of `wordorder.learn`.
     """
     if not 2 <= folds <= MOST_FOLDS:
         raise InputError(f"cannot audit in {folds} folds", f"Choose from 2 to {MOST_FOLDS}.")
     chosen, corpus = settings_from(settings, preset=preset, **options), as_corpus(treebank)
     known = read_exceptions(exceptions) if exceptions else None
-    pinned = read_user_rules(pins, corpus.scheme)
-    models = _held_out_models(_sample(corpus, chosen), folds, chosen, pinned, rules_only)
+    earlier = None if since is None else as_corpus(since)
+    models = learned_models(corpus, chosen, read_user_rules(pins, corpus.scheme), folds, rules_only)
+
+    def audited(shard: Treebank) -> tuple[pl.DataFrame, int]:
+        return findings(shard, *models.candidates(shard), models, stored_weights(), rules_only), len(shard)
+
     parts, sentences = [], 0
-    for found, size in corpus.map(lambda shard: (models.findings(shard), len(shard)), "Auditing"):
+    for found, size in corpus.map(audited, "Auditing"):
         parts.append(found.with_columns(pl.col("sentence") + sentences))
         sentences += size
-    result = Audit(ranked(pl.concat(parts)), sentences, inputs=(*corpus.inputs, *filter(None, (settings, pins))))
-    return result.without(known) if known else result
+    result = Audit(ranked(pl.concat(parts)), sentences, corpus, inputs=(*corpus.inputs, settings, pins))
+    result = result.without(known) if known else result
+    return result.since(earlier) if earlier else result
 
 
-def _sample(corpus: Corpus, settings: Settings) -> Treebank:
-    """The distinct trees that are learned from, in a sequence that does not depend on the corpus's."""
-    trees = sample_of(corpus, settings)[0]
-    return trees.take(np.lexsort((tree_keys(trees), text_keys(trees))))
-
-
-def _held_out_models(sample: Treebank, folds: int, settings: Settings, pins: Sketch, rules_only: bool) -> HeldOutModels:
+def learned_models(corpus: Corpus, settings: Settings, pins: Sketch, folds: int, rules_only: bool) -> Models:
+    """What the distinct trees of a sample teach. The sequence of the corpus has no part in it."""
+    sample = sample_of(corpus, settings)[0]
+    sample = sample.take(np.lexsort((tree_keys(sample), text_keys(sample))))
     fold = folds_of(sample, folds, settings.seed)
     if fold.min() == fold.max():
         cause = "there are too few different sentences to judge any of them by the others"
         raise InputError(cause, "Audit a whole treebank, with all its files at once.", sample.sentences["file"][0])
-    sentence = sample.words["sentence"].to_numpy()
-    arcs, word_fold = arcs_of(sample, settings.extra_features), fold[sentence]
-    order = np.argsort(mixed(text_keys(sample)[sentence], sample.words["id"].to_numpy()), kind="stable")
+    arcs, case = arcs_of(sample, settings.extra_features), case_keys(sample)
+    word_fold, settings = fold[sample.words["sentence"].to_numpy()], replace(settings, preferences=False)
     with ThreadPoolExecutor(1) as thread:
-        fitting = thread.submit(plausibility.fitted, arcs, word_fold, folds, order)
-        grammars = [
-            learn_grammar(
-                Corpus(sample.take(fold != number)), replace(settings, preferences=False), pins, trial_run=False
-            )
-            for number in range(folds)
-        ]
-        usage = Usage(arcs, word_fold)
+        fitting = thread.submit(plausibility.fitted, arcs, word_fold, folds, np.argsort(case, kind="stable"))
+        if rules_only or not settings.statements:
+            parts = [(sample.take(fold != number), settings) for number in range(folds)]
+        else:
+            words = min(settings.sample_words, WORDS_FOR_STATEMENTS)
+            parts = [(sample, replace(settings, classes="manual", sample_words=words))]
+        grammars = [learn_grammar(Corpus(trees), own, pins, trial_run=False) for trees, own in parts]
+        counts = counted_constraints(sample), Usage(arcs, case), Lexicon(sample, case)
         model = fitting.result()
     if grammars[0].source.is_small:
         note("The corpus is small, so it can contradict little.")
-    spelt = Trees(sample, punctuation=True).words["deprel"]
-    shares = spelt.cast(pl.String).value_counts(name="share", normalize=True)
+    doubted = _doubted_relations(sample, model, arcs, word_fold[:WORDS_FOR_DOUBTS])
+    return Models(settings, tree_keys(sample), list(map(Applier, grammars)), model, *doubted, *counts)
+
+
+def _doubted_relations(
+    sample: Treebank, model: plausibility.ArcWeights, arcs: Arcs, fold: Ints
+) -> tuple[pl.DataFrame, pl.DataFrame]:
+    """The `relations` and `confusions` of `Models`. Where the model often disagrees, that says little."""
+    spelt = Trees(sample, punctuation=True).words["deprel"].cast(pl.String)
+    shares = spelt.value_counts(name="share", normalize=True)
     row_of = {checksum(name): row for row, name in enumerate(shares["deprel"])}
     relations = shares[[row_of[code] for code in model.relations.tolist()]]
-    return HeldOutModels([Applier(grammar) for grammar in grammars], model, relations, usage, settings, rules_only)
+    found = plausibility.alternatives(model, arcs, fold)
+    words = pl.DataFrame({
+        "deprel": spelt.head(len(fold)),
+        "mend_relation": relations["deprel"].gather(found.relations[:, 0]),
+        "same_head": found.heads[:, 0] == arcs.parent[: len(fold)],
+        "doubt": doubts(found).astype(np.float64),
+    })  # fmt: skip
+    means = words.group_by("deprel").agg(pl.col("doubt").mean().round(6))
+    words = words.with_columns(confusion=(pl.col("doubt") > 0.5) / (pl.len().over("deprel") + 5))
+    confusions = words.group_by("deprel", "mend_relation", "same_head").agg(pl.col("confusion").sum().round(6))
+    return relations.join(means, "deprel", "left", maintain_order="left"), confusions

@@ -2,107 +2,158 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+import math
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
+import numpy as np
 import polars as pl
 
-from wordorder import markup
-from wordorder.auditing.exceptions import Exceptions, add_exceptions
-from wordorder.grammar.field_wording import WordedRule
+from wordorder.auditing import formats
+from wordorder.auditing.exceptions import Exceptions, add_exceptions, read_exceptions, remove_lines, stale_lines
+from wordorder.auditing.fingerprints import word_keys
+from wordorder.auditing.mends import COLUMNS
 from wordorder.output import PathLike
 from wordorder.progress import note
 from wordorder.render.tables import Framed, Table
 from wordorder.text import counted
+from wordorder.treebank.corpus import Corpus, TreebankSource, as_corpus
+
+FAINT = -3.0  # the evidence, in nats, that makes one bit of surprise
+PINNED_BITS = 10
+FREE_REPEATS, REPEAT_DISCOUNT = 10, 1.0
 
 _OF_ENTRY = ("rank", "sentence", "sent_id", "file", "line", "text", "tree", "surprise")
 _OF_FINDING = (
-    *("kind", "head", "head_form", "words", "forms", "rule", "obeyed", "broken"),
-    *("mend", "mend_word", "mend_head", "mend_relation"),
+    *("kind", "head", "head_form", "words", "forms", "rule", "obeyed", "broken", "mend", "mend_word", *COLUMNS),
+    *("word_line", "marked", "relation", "probability", "bits", "pattern", "fingerprint", "copies"),
 )
-_IDLE_LINES_NAMED = 10
+_STALE_LINES_NAMED = 10
 
 
 @dataclass(frozen=True, repr=False)
 class Audit(Framed):
     """The entries, most surprising first. It is true if there are any.
 
-    `table` has a row per finding; docs/tutorials/maintainer.md explains the columns. `sentences` were audited, and
-    `acknowledged` entries are left out.
+    `frame` has a row per finding; docs/tutorials/maintainer.md explains the columns. `table` also has those of
+    repeated sentences, under the rank of the first. `sentences` were audited, and `acknowledged` entries are left out.
     """
 
     table: pl.DataFrame
     sentences: int
+    corpus: Corpus
     acknowledged: int = 0
-    inputs: Sequence[PathLike] = ()
+    inputs: Sequence[PathLike | None] = ()
 
     def __len__(self) -> int:
         return self.table["rank"].n_unique()
 
     @property
     def frame(self) -> pl.DataFrame:
-        return self.table
+        place = pl.coalesce(pl.format("{}:{}", "file", "word_line"), "sent_id")
+        same = ("rank", pl.col("words").list.first())
+        table = self.table.with_columns(copies=place.slice(1).over(same, mapping_strategy="join"))
+        return table.filter(pl.col("sentence") == pl.col("sentence").min().over("rank")).select(*_OF_ENTRY, *_OF_FINDING)
 
     @property
     def summary(self) -> str:
         """The outcome in a line."""
         besides = f", besides {self.acknowledged:,} acknowledged" if self.acknowledged else ""
-        return f"{counted(self.sentences, 'sentence')} audited, {len(self):,} contradicted by the rest{besides}."
+        return f"{counted(self.sentences, 'sentence')} audited, {len(self):,} listed{besides}."
 
     def top(self, entries: int) -> Audit:
         """Only the first entries."""
         return replace(self, table=self.table.filter(pl.col("rank") <= entries))
 
     def at_least(self, surprise: float) -> Audit:
-        """Only the entries with so many bits of surprise."""
-        return replace(self, table=self.table.filter(pl.col("surprise") >= surprise))
+        """Only the findings with so many bits of surprise."""
+        return self._only(pl.col("bits") >= surprise)
+
+    def only(self, *names: str) -> Audit:
+        """Only the findings of these kinds or patterns."""
+        return self._only(pl.col("kind").is_in(names) | pl.col("pattern").is_in(names))
+
+    def since(self, earlier: TreebankSource) -> Audit:
+        """Only the findings about words that an earlier version of the treebank lacks, or annotates otherwise."""
+        old, keys = as_corpus(earlier), self.table["key"].to_numpy()
+        is_old = np.any(list(old.map(lambda shard: np.isin(keys, np.concatenate(word_keys(shard))))), axis=0)
+        return replace(self._only(pl.lit(pl.Series(~is_old))), inputs=(*self.inputs, *old.inputs))
 
     def without(self, known: Exceptions) -> Audit:
-        """The entries that are not acknowledged. A note names the lines that acknowledge none."""
-        sent_ids = self.table["sent_id"].str.normalize("NFC")
-        used = {*self.table["tree"], *sent_ids}
-        if idle := sorted(line for name, line in (known.trees | known.sent_ids).items() if name not in used):
-            lines = ", ".join(map(str, idle[:_IDLE_LINES_NAMED])) + ", ..." * (len(idle) > _IDLE_LINES_NAMED)
-            note(f"{known.file}: no entry matches {counted(len(idle), 'line')} ({lines}).")
-        is_known = pl.col("tree").is_in(list(known.trees)) | sent_ids.is_in(list(known.sent_ids))
-        rest = replace(self, table=self.table.filter(~is_known).with_columns(pl.col("rank").rank("dense")))
+        """The findings that are not acknowledged. A note names the lines that are stale."""
+        if stale := stale_lines(known, self.corpus):
+            lines = ", ".join(map(str, stale[:_STALE_LINES_NAMED])) + ", ..." * (len(stale) > _STALE_LINES_NAMED)
+            note(f"{known.file}: nothing in the treebank matches {counted(len(stale), 'line')} ({lines}). --prune removes such lines.")
+        is_known = pl.any_horizontal(pl.col("tree", "fingerprint").is_in(list(known.fingerprints.values())))
+        rest = self._only(~is_known & ~pl.col("sent_id").str.normalize("NFC").is_in(list(known.sent_ids.values())))
         return replace(rest, acknowledged=self.acknowledged + len(self) - len(rest))
 
     def acknowledge(self, path: PathLike) -> None:
-        """Add the entries to a file of exceptions, which is created if need be."""
-        firsts = self.table.unique("rank", keep="first", maintain_order=True)
-        add_exceptions(path, firsts.select("sent_id", "tree", "rule").iter_rows(), self.inputs)
+        """Add the findings to a file of exceptions, which is created if need be."""
+        why = pl.format('"{}": {}', pl.col("forms").list.first(), "rule")
+        add_exceptions(path, self.frame.select("sent_id", "fingerprint", why).iter_rows(), self.inputs)
+
+    def prune(self, path: PathLike) -> int:
+        """Remove the lines of a file of exceptions that match nothing in the treebank, and say how many."""
+        stale = stale_lines(read_exceptions(path), self.corpus)
+        if stale:
+            remove_lines(path, stale, self.inputs)
+        return len(stale)
 
     def tables(self) -> Sequence[Table]:
         words = pl.col("forms").list.join(", ")
-        shown = self.table.select("rank", "sent_id", "surprise", words, "rule", "obeyed", "broken", "mend")
+        shown = self.frame.select("rank", "sent_id", "surprise", words, "rule", "obeyed", "broken", "mend")
         return [Table(self.summary, shown.columns, shown.rows(), decimals=1)]
 
     def to_jsonl(self) -> str:
         """A line for each entry."""
-        entries = self.table.group_by(_OF_ENTRY, maintain_order=True).agg(findings=pl.struct(_OF_FINDING))
+        entries = self.frame.group_by(_OF_ENTRY, maintain_order=True).agg(findings=pl.struct(_OF_FINDING))
         return entries.write_ndjson()
 
-    def to_text(self) -> str:
-        """Each entry with its findings below it. Findings that one mend would settle stand together above it."""
-        rows, lines = self.table.to_dicts(), []
-        for index, row in enumerate(rows):
-            if not index or rows[index - 1]["rank"] != row["rank"]:
-                place = f" ({row['file']}, line {row['line']})" if row["file"] and row["line"] else ""
-                lines += [f"{row['rank']}. {row['sent_id']}{place}: {row['surprise']:.1f} bits", f"  {row['text']}"]
-            words = " and ".join(f'{id_} "{form}"' for id_, form in zip(row["words"], row["forms"], strict=True))
-            under = f', under {row["head"]} "{row["head_form"]}"' if row["head"] else ""
-            lines.append(f"  - {words}{under}: {WordedRule(row['rule'], row['obeyed'], row['broken'])}")
-            following = [(it["rank"], it["mend"]) for it in rows[index + 1 : index + 2]]
-            if row["mend"] and following != [(row["rank"], row["mend"])]:
-                lines.append(f"    mend: {row['mend']}")
-        return "".join(markup.terminal(line) + "\n" for line in lines)
+    def to_text(self, grouped: bool = False) -> str:
+        """Each finding under its file and line. If `grouped`, those of one pattern stand together."""
+        return formats.as_text(self.frame, grouped)
+
+    def to_github(self) -> str:
+        """Annotations for GitHub Actions."""
+        return formats.as_annotations(self.table)
+
+    def to_patch(self) -> str:
+        """The mends as a patch that `git apply` takes."""
+        return formats.as_patch(self.table)
+
+    def marked_shards(self) -> Iterator[bytes]:
+        """`to_conllu`, piece by piece."""
+        first = 0
+        for shard in self.corpus:
+            places = shard.words.select("id", pl.col("sentence").cast(pl.Int64) + first)
+            found = self.table.with_columns(id=pl.col("words").list.first())
+            found = places.join(found, ["sentence", "id"], "left", maintain_order="left")
+            yield shard.with_misc({"AuditBug": found["kind"], "AuditRule": found["rule"], "AuditMend": found["mend"]}).to_conllu()
+            first += len(shard)
+
+    def to_conllu(self) -> bytes:
+        """The whole treebank, with each finding in the MISC column of its word."""
+        return b"".join(self.marked_shards())
+
+    def _only(self, is_kept: pl.Expr) -> Audit:
+        return replace(self, table=_in_order(self.table.filter(is_kept)))
 
 
 def ranked(findings: pl.DataFrame) -> pl.DataFrame:
-    """The findings as an audit's table. A sentence's surprise is the strongest `evidence` against it."""
-    surprise = pl.col("evidence").max().over("sentence").round(2)
-    of_mend = pl.col("evidence").max().over("sentence", "mend")
-    table = findings.with_columns(surprise=surprise)
-    table = table.sort(-pl.col("surprise"), "sentence", -of_mend, "mend", maintain_order=True)
-    return table.with_columns(rank=pl.col("sentence").rle_id() + 1).select(*_OF_ENTRY, *_OF_FINDING)
+    """The findings as an audit's table.
+
+    Many findings of one pattern may be a convention of the treebank, and so all be right; the later ones count less.
+    """
+    repeat = pl.struct(-pl.col("evidence"), "key").rank("dense").over("pattern")
+    evidence = pl.col("evidence") - REPEAT_DISCOUNT * (repeat / FREE_REPEATS).clip(1).log()
+    bits = (evidence - FAINT).exp().log1p() / math.log(2) + PINNED_BITS * pl.col("is_pinned")
+    return _in_order(findings.with_columns(bits=bits.round(2)))
+
+
+def _in_order(findings: pl.DataFrame) -> pl.DataFrame:
+    """A sentence's surprise is that of its strongest finding. Equal trees with equal findings share a rank."""
+    table = findings.with_columns(surprise=pl.col("bits").max().over("sentence"), keys=pl.col("key").sum().over("sentence"))
+    table = table.with_columns(pl.col("surprise").max().over("tree", "keys"), first=pl.col("sentence").min().over("tree", "keys"))
+    table = table.sort(-pl.col("surprise"), "first", "sentence", -pl.col("bits"), maintain_order=True)
+    return table.with_columns(rank=pl.col("first").rle_id() + 1).drop("keys", "first")

@@ -1,178 +1,202 @@
-"""What the other folds have against the sentences of a shard: violated field rules, and doubtful arcs."""
+"""The findings of a shard: the words that are likely enough to be wrong, each with its plainest reason and its mend."""
 
 import math
-from collections.abc import Sequence
-from dataclasses import dataclass
-from typing import Any, cast
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 import polars as pl
 
 from wordorder.auditing import usage
-from wordorder.auditing.arcs import RELATION, Arcs, arcs_of
-from wordorder.auditing.fingerprints import fingerprints, folds_of
-from wordorder.auditing.mends import VIOLATION, plausible_mends, tried_out
-from wordorder.auditing.plausibility import ArcWeights, alternatives
-from wordorder.grammar.settings import Settings
-from wordorder.matching.applying import Applier
-from wordorder.matching.violations import violations
-from wordorder.numerics.hashing import checksum, hashed
-from wordorder.numerics.kernels import Ints, Longs
+from wordorder.auditing.arcs import Arcs
+from wordorder.auditing.constraints import breaches
+from wordorder.auditing.evidence import LEAST_SUPPORT, Models, traits_before_and_after
+from wordorder.auditing.fingerprints import FINDING, TREE, spelt, word_keys
+from wordorder.auditing.mends import COLUMNS, compatible
+from wordorder.auditing.morphology import ANALYSIS
+from wordorder.auditing.ranking import Weights, is_arc, weighed
+from wordorder.learning.sampling import tree_keys
+from wordorder.treebank.schemes.scheme import Constraint
 from wordorder.treebank.table import Treebank
 
-# Evidence is in nats. A sentence's surprise is the most that any one of its findings has.
-LEAST_DOUBT = -0.75
-RULE_WEIGHT = 0.2
-USAGE_WEIGHT = 0.35
-LEAST_SUPPORT = 3  # the corpus contradicts a sentence only with this many cases for a rule to each one against
-PINNED_BITS = 10
-MOST_MENDS = 16
+LEAST_WRONG = math.log(0.2 / 0.8)  # log odds, for a word to be listed
+LEAST_WRONG_ANALYSIS = math.log(0.4 / 0.6)
+LEAST_RIGHT = -3.5  # for a mend to be suggested
+MEND_SHARE = 0.5
+ANALYSIS_DISCOUNT = 2.0  # nats: a wrong tag, lemma or feature does less harm than a wrong arc
 
-MEND = ("mend_word", "mend_head", "mend_relation")
-_VIOLATIONS: dict[str, Any] = {"sentence": pl.UInt32, "kind": pl.String, "head": pl.Int32, "words": pl.List(pl.Int32)}
-_VIOLATIONS |= {"rule": pl.String, "obeyed": pl.Int64, "broken": pl.Int64}
-_FINDING = (*_VIOLATIONS, *MEND, "evidence")
-_VIOLATIONS |= {"by_user": pl.Boolean}
-
-_strength = ((pl.col("obeyed") + 1) / (pl.col("broken") + 1)).log().clip(0)
-_is_supported = pl.col("obeyed") >= LEAST_SUPPORT * (pl.col("broken") + 1)
-_is_pinned = pl.col("by_user")
+Row = Mapping[str, Any]
 
 
-@dataclass(frozen=True)
-class HeldOutModels:
-    """For each fold, what was learned without it. `relations` names the model's, with their shares."""
+class _Worded(NamedTuple):
+    """What is odd about a word and what to change. `pattern` is the same for findings that can be mended in bulk."""
 
-    grammars: Sequence[Applier]
-    model: ArcWeights
-    relations: pl.DataFrame
-    usage: usage.Usage
-    settings: Settings
-    rules_only: bool
-
-    def findings(self, shard: Treebank) -> pl.DataFrame:
-        """A row for each finding in the shard."""
-        fold = folds_of(shard, len(self.grammars), self.settings.seed)
-        arcs, word_fold = arcs_of(shard, self.settings.extra_features), fold[shard.words["sentence"].to_numpy()]
-        violated = self._violations(shard)
-        mends = _shortlist(plausible_mends(shard, alternatives(self.model, arcs, word_fold), self.relations), violated)
-        removed, brought = tried_out(shard, mends, violated, self._violations)
-        annotated, mended = _traits(arcs, mends)
-        mend_fold = fold[mends["sentence"].to_numpy()]
-        mends = _weighed(mends, removed, brought).with_columns(is_attested=self.usage.attests(mended, mend_fold))
-        found = _with_mends(violated, mends, removed, brought)
-        if not self.rules_only:
-            found = _one_mend_a_word(pl.concat([found, self._doubts(shard, mends, annotated, mended, mend_fold)]))
-        return _in_words(shard, found)
-
-    def _violations(self, treebank: Treebank) -> pl.DataFrame:
-        fold, parts = folds_of(treebank, len(self.grammars), self.settings.seed), [pl.DataFrame(schema=_VIOLATIONS)]
-        for number in np.unique(fold):
-            own = np.flatnonzero(fold == number)
-            found = violations(self.grammars[number].matching(treebank.take(own)))
-            found = found.with_columns(sentence=own[found["sentence"].to_numpy()])
-            parts.append(found.select(list(_VIOLATIONS)).cast(pl.Schema(_VIOLATIONS)))
-        return pl.concat(parts)
-
-    def _doubts(
-        self, shard: Treebank, mends: pl.DataFrame, annotated: Longs, mended: Longs, fold: Ints
-    ) -> pl.DataFrame:
-        """The words whose best mend casts enough doubt and has a rule of usage behind it."""
-        view, obeyed, broken = self.usage.clearest(annotated, mended, fold)
-        doubts = (
-            mends.with_columns(obeyed=obeyed, broken=broken)
-            .with_columns(evidence=pl.col("evidence") + USAGE_WEIGHT * _strength)
-            .filter(_is_supported, pl.col("odds") > 0, pl.col("evidence") > LEAST_DOUBT)
-            .sort("evidence", descending=True, maintain_order=True)
-            .unique("row", keep="first", maintain_order=True)
-        )
-        names = usage.names_of(shard.take(doubts["sentence"].to_numpy()))
-        names |= {checksum(name): name for name in self.relations["deprel"]}
-        rules = [usage.stated(usage.VIEWS[view[it]], annotated[it], mended[it], names) for it in doubts["mend"]]
-        return doubts.with_columns(
-            pl.when("is_attested").then(pl.col(MEND)),
-            kind=pl.when(pl.col("mend_head") == pl.col("old_head"))
-            .then(pl.lit("relation"))
-            .otherwise(pl.lit("attachment")),
-            head="old_head",
-            words=pl.concat_list("mend_word"),
-            rule=pl.Series(rules, dtype=pl.String),
-        ).select(_FINDING)
+    kind: str
+    words: list[int]
+    forms: list[str]
+    rule: str
+    obeyed: int
+    broken: int
+    head_form: str | None
+    mend: str | None
+    pattern: str
 
 
-def _shortlist(mends: pl.DataFrame, violated: pl.DataFrame) -> pl.DataFrame:
-    """The mends that cast some doubt by themselves, and those that touch the domain of a violation."""
-    named = violated.select("sentence", id=pl.concat_list("words", "head")).explode("id")
-    place = pl.col("sentence").cast(pl.Int64) * (1 << 32)
-    touched = named.select(place + pl.col("id")).to_series().implode()
-    touches = (place + pl.col("mend_word")).is_in(touched) | (place + pl.col("old_head")).is_in(touched)
-    wanted = mends.filter(touches | (pl.col("doubt") > LEAST_DOUBT - 4))
-    return wanted.filter(pl.int_range(pl.len()).over("sentence") < MOST_MENDS)
+_WORDED = pl.Schema(dict.fromkeys(_Worded._fields, pl.String()))
+_WORDED |= {"words": pl.List(pl.Int32), "forms": pl.List(pl.String), "obeyed": pl.Int64(), "broken": pl.Int64()}
 
 
-def _traits(arcs: Arcs, mends: pl.DataFrame) -> tuple[Longs, Longs]:
-    """Those of each mend's word as it is annotated, and as mended."""
-    rows, old_head, new_head = mends.select("row", "old_head", "mend_head").to_numpy().T
-    relations = hashed(mends["mend_relation"].cast(pl.Categorical))
-    annotated = usage.traits_of(arcs, rows, arcs.parent[rows], arcs.traits[rows, RELATION])
-    return annotated, usage.traits_of(arcs, rows, arcs.parent[rows] + new_head - old_head, relations)
-
-
-def _weighed(mends: pl.DataFrame, removed: pl.DataFrame, brought: pl.DataFrame) -> pl.DataFrame:
-    """The mends with their `evidence`: their doubt, and the strength of the rules that they restore or break."""
-    gain = np.zeros(mends.height)
-    for violated, sign in ((removed, 1), (brought, -1)):
-        strongest = violated.group_by("mend").agg(_strength.max().alias("strength"))
-        gain[strongest["mend"].to_numpy()] += sign * strongest["strength"].to_numpy()
-    return mends.with_columns(evidence=pl.col("doubt") + RULE_WEIGHT * gain).with_row_index("mend")
-
-
-def _with_mends(
-    violated: pl.DataFrame, mends: pl.DataFrame, removed: pl.DataFrame, brought: pl.DataFrame
+def findings(
+    shard: Treebank, candidates: pl.DataFrame, arcs: Arcs, models: Models, weights: Weights, rules_only: bool
 ) -> pl.DataFrame:
-    """The well-supported violations, each with the likeliest attested mend that removes it and brings in no other."""
-    same = ["sentence", *VIOLATION]
-    clean = removed.join(brought, "mend", "anti").join(
-        mends.filter("is_attested").select("mend", *MEND, "evidence"), "mend"
-    )
-    best = clean.sort(-pl.col("evidence"), "mend").unique(same, keep="first").select(*same, *MEND, "evidence")
-    found = violated.filter(_is_supported | _is_pinned).join(best, same, "left", maintain_order="left")
-    alone = LEAST_DOUBT + pl.when(_is_pinned).then(PINNED_BITS * math.log(2)).otherwise(RULE_WEIGHT * _strength)
-    return found.with_columns(evidence=pl.max_horizontal("evidence", alone)).select(_FINDING)
-
-
-def _one_mend_a_word(found: pl.DataFrame) -> pl.DataFrame:
-    """Of the mends that several findings suggest for one word, only the likeliest is kept."""
-    likeliest = (pl.col(name) == pl.col(name).get(pl.col("evidence").arg_max()) for name in MEND[1:])
-    is_kept = pl.all_horizontal(likeliest).over("sentence", "mend_word")
-    return found.with_columns(pl.when(is_kept).then(pl.col(name)) for name in MEND)
-
-
-def _in_words(shard: Treebank, found: pl.DataFrame) -> pl.DataFrame:
-    """The findings with their sentences, forms and mends written out."""
-    sentence, forms = found["sentence"].to_numpy(), shard.words["form"].cast(pl.String)
-    relations, heads = shard.words["deprel"].cast(pl.String), shard.words["head"]
-    before_first = pl.lit(pl.Series(shard.starts[sentence] - 1))
-
-    def of(column: pl.Series, word: pl.Expr) -> pl.Expr:
-        return pl.lit(column).gather(before_first + pl.when(word > 0).then(word))
-
-    word, head, relation = map(pl.col, MEND)
-    relabel = pl.format('relabel {} "{}" from {} to {}', word, of(forms, word), of(relations, word), relation)
-    reattach = pl.format('attach {} "{}" to {} "{}"', word, of(forms, word), head, of(forms, head))
-    named = (
-        of(forms, pl.col("words").list.get(index, null_on_oob=True))
-        for index in range(cast(int, found["words"].list.len().max() or 1))
-    )
-    numbers, own = np.unique(sentence, return_inverse=True)
-    listed = shard.take(numbers)
-    return found.with_columns(
+    """A row for each finding. Its `evidence` is the mean of the log odds of the error and of the mend."""
+    found = _listed(weighed(candidates, weights), rules_only)
+    found = found.filter(list(_first_to_name(found.iter_rows(named=True), models.constraints["shape"], rules_only)))
+    is_mended = pl.col("row").is_in(compatible(shard, found.filter("is_mended")))
+    found = found.with_columns(is_mended=is_mended, is_pinned=pl.col("violation").struct["by_user"].fill_null(False))
+    worded = pl.DataFrame(list(_worded(shard, arcs, found, models, rules_only)), _WORDED, orient="row")
+    rows, sentence = found["row"].to_numpy(), found["sentence"].to_numpy()
+    of_arc, of_analysis = (keys[rows] for keys in word_keys(shard))
+    return found.select(
+        *worded,
         *shard.sentences.select("sent_id", "file", "line")[sentence],
+        *(pl.when("is_mended").then(name).alias(name) for name in COLUMNS),
+        *_as_spelt(shard, found),
+        "evidence",
+        "is_pinned",
         sentence=pl.col("sentence").cast(pl.Int64),
-        text=pl.Series(listed.texts() if len(listed) else [], dtype=pl.String).gather(own),
-        tree=fingerprints(listed).gather(own),
-        evidence=(pl.col("evidence") - LEAST_DOUBT) / math.log(2),
-        head_form=of(forms, pl.col("head")),
-        forms=pl.concat_list(named).list.drop_nulls(),
-        mend=pl.when(head == of(heads, word)).then(relabel).otherwise(reattach),
+        probability=(1 / (1 + (-pl.col("wrong")).exp())).round(3),
+        head="head",
+        relation="deprel",
+        mend_word=pl.when("is_mended").then("id"),
+        word_line=_word_lines(shard, rows),
+        tree=spelt(TREE, tree_keys(shard)[sentence]),
+        key=np.where(found["kind"].is_in(["lemma", "features"]), of_analysis, of_arc),
+    ).pipe(lambda table: table.with_columns(fingerprint=spelt(FINDING, table["key"].to_numpy())))
+
+
+def _listed(candidates: pl.DataFrame, rules_only: bool) -> pl.DataFrame:
+    """Each word's likeliest safe mend, if something speaks clearly enough against the word; best first."""
+    is_violation, is_pinned = pl.col("violation").is_not_null(), pl.col("violation").struct["by_user"].fill_null(False)
+    is_safe = pl.col("is_safe") & (pl.col("restores") | ~(is_pinned | rules_only))
+    best = candidates.with_columns(is_safe=is_safe).filter(is_arc | pl.col("is_safe"))
+    best = best.sort("is_safe", "right", descending=True, maintain_order=True).unique("row", keep="first")
+    has_rule = pl.col("view_obeyed") >= LEAST_SUPPORT * (pl.col("view_broken") + 1)
+    has_rule |= (pl.col("view") < len(usage.VARIATIONS)) & (pl.col("view_obeyed") > 2 * pl.col("view_broken"))
+    is_likely = (
+        pl.when(is_arc)
+        .then((pl.col("wrong") > LEAST_WRONG) & (has_rule | pl.col("is_odd")))
+        .otherwise(pl.col("wrong") > LEAST_WRONG_ANALYSIS)
     )
+    best = best.filter(is_violation if rules_only else is_likely | pl.col("firm").fill_null(False) | is_pinned)
+    best = best.with_columns(
+        evidence=(1 - MEND_SHARE) * pl.col("wrong") + MEND_SHARE * pl.col("right") - ANALYSIS_DISCOUNT * ~is_arc,
+        is_mended=pl.col("is_safe") & (pl.col("right") > LEAST_RIGHT),
+    )
+    return best.sort(-pl.col("evidence"), "row")
+
+
+def _first_to_name(found: Iterator[Row], shapes: Sequence[str | None], rules_only: bool) -> Iterator[bool]:
+    """Whether each finding is the first about its fault. Two subjects are one fault, and so is one violation."""
+    seen = set[object]()
+    for it in found:
+        fault: object = it["row"]
+        if it["constraint"] is not None and shapes[it["constraint"]] == "repeated" and not rules_only:
+            fault = (it["sentence"], it["head"], it["constraint"])
+        elif it["violation"] and (rules_only or it["violation"]["by_user"]):
+            fault = (it["sentence"], *it["violation"]["words"], it["violation"]["rule"])
+        yield fault not in seen
+        seen.add(fault)
+
+
+def _worded(shard: Treebank, arcs: Arcs, found: pl.DataFrame, models: Models, rules_only: bool) -> Iterator[_Worded]:
+    """A constraint is the plainest reason, then the same word elsewhere, a statement that the mend restores, a count."""
+    scheme, forms = shard.scheme, shard.words["form"].cast(pl.String).to_list()
+    names = usage.names_of(shard.take(found["sentence"].unique().to_numpy()), models.relations["deprel"])
+    analyses = shard.words.select(ANALYSIS)[found["row"]].iter_rows(named=True)
+    broken_by = breaches(shard)[1]
+    traits = zip(*traits_before_and_after(arcs, found), strict=True)
+    for it, analysis, (annotated, mended) in zip(found.iter_rows(named=True), analyses, traits, strict=True):
+        before_first, violation, own = it["row"] - it["id"], it["violation"], int(it["is_counted"])
+        mend, pattern = _mend(it, analysis, forms[it["row"]], forms[before_first + it["mend_head"]])
+        has_count = it["view_obeyed"] > it["view_broken"]
+        others = []
+        if violation and (rules_only or violation["by_user"]):
+            reason = _violated(violation, own * (len(models.grammars) == 1))
+        elif it["constraint"] is not None and it["kind"] not in ("lemma", "features"):
+            constraint, counts = scheme.constraints[it["constraint"]], models.constraints.row(it["constraint"], named=True)
+            reason, pattern = ("constraint", constraint.rule, counts["obeyed"], max(counts["broken"] - own, 0)), constraint.name
+            if constraint.shape == "repeated":
+                rows = np.arange(arcs.first[it["row"]], arcs.last[it["row"]] + 1)
+                is_twin = broken_by[it["constraint"], rows] & (arcs.parent[rows] == arcs.parent[it["row"]])
+                others = (rows[is_twin] - before_first).tolist()
+            elif constraint.head or constraint.shape == "before":
+                others = [it["head"]]
+        elif it["kind"] not in ("arc", "none"):
+            reason = (it["kind"], _other_analysis(it, analysis, forms[it["row"]], scheme.pos_column), it["obeyed"], it["broken"])
+        elif violation and (it["restores"] or not has_count):
+            reason = _violated(violation, own * (len(models.grammars) == 1))
+        else:
+            kind = "variation" if it["view"] < len(usage.VARIATIONS) else "relation" if it["same_head"] else "attachment"
+            rule = usage.stated(usage.VIEWS[it["view"]], annotated, mended, names, scheme)
+            reason = (kind, rule, it["view_obeyed"], it["view_broken"])
+        if violation and reason[1] == violation["rule"]:
+            others = violation["words"]
+        words = list(dict.fromkeys([it["id"], *others]))
+        head_form = forms[before_first + it["head"]] if it["head"] else None
+        named = [forms[before_first + word] for word in words]
+        yield _Worded(reason[0], words, named, *reason[1:], head_form, mend if it["is_mended"] else None, pattern)
+
+
+def _violated(violation: Row, own_cases: int) -> tuple[str, str, int, int]:
+    return violation["kind"], violation["rule"], violation["obeyed"], max(violation["broken"] - own_cases, 0)
+
+
+def _other_analysis(it: Row, analysis: Row, form: str, tag_column: str) -> str:
+    if it["kind"] == "tag":
+        return f'as {it["deprel"]}, "{form}" is tagged {it[f"mend_{tag_column}"]}, not {analysis[tag_column]}'
+    if it["kind"] == "lemma":
+        return f'with these tags, "{form}" has the lemma "{it["mend_lemma"]}", not "{analysis["lemma"]}"'
+    new, old = _differing(it["mend_feats"], analysis["feats"]), _differing(analysis["feats"], it["mend_feats"])
+    return f'as {it["deprel"]}, "{form}" has {new or f"no {old}"}' + f", not {old}" * bool(new and old)
+
+
+def _differing(feats: str, other: str) -> str:
+    return "|".join(item for item in feats.split("|") if item not in (*other.split("|"), "_")) 
+
+
+def _mend(it: Row, analysis: Row, form: str, new_head: str) -> tuple[str, str]:
+    """The mend in words, and its pattern."""
+    word, old, new = f'{it["id"]} "{form}"', it["deprel"], it["mend_relation"]
+    if changes := [f"{name.upper()} {it[f'mend_{name}']}" for name in ANALYSIS if it[f"mend_{name}"] is not None]:
+        tags = f": {analysis['upos']} to {it['mend_upos']}" * bool(it["mend_upos"])
+        return f"give {word} {', '.join(changes)}", it["kind"] + tags
+    if not it["is_mended"]:
+        return "", f"{old}, no mend"
+    if it["same_head"]:
+        return f"relabel {word} from {old} to {new}", f"{old} to {new}"
+    attach = f'attach {word} to {it["mend_head"]} "{new_head}"'
+    return (attach, f"{old}, other head") if old == new else (f"{attach} as {new}", f"{old} to {new}, other head")
+
+
+def _as_spelt(shard: Treebank, found: pl.DataFrame) -> pl.DataFrame:
+    """Each finding's sentence, and the same with the token of its word in double brackets."""
+    if found.is_empty():
+        return pl.DataFrame(schema={"text": pl.String, "marked": pl.String})
+    copies, marked = shard.take(found["sentence"].to_numpy()), pl.format("[[{}]]", "form")
+    word = pl.lit(found["id"]).gather(pl.col("sentence"))
+    words = copies.words.with_columns(pl.col("form").cast(pl.String))
+    words = words.with_columns(form=pl.when(pl.col("id") == word).then(marked).otherwise("form"))
+    tokens = copies.nonwords.with_columns(form=pl.when(word.is_between("id", "last")).then(marked).otherwise("form"))
+    return pl.DataFrame({"text": copies.texts(), "marked": replace(copies, words=words, nonwords=tokens).texts()})
+
+
+def _word_lines(shard: Treebank, rows: np.ndarray) -> pl.Series:
+    """The line of each word where the format has a line for each, and otherwise that of its sentence."""
+    sentence, others = shard.words["sentence"].to_numpy()[rows], shard.nonwords
+    first, places = shard.starts[sentence], shard.sentences[sentence]
+    precedes = shard.starts[others["sentence"].to_numpy()] + (others["id"] - (others["last"] > 0)).to_numpy()
+    between = np.searchsorted(precedes, rows, "right") - np.searchsorted(others["sentence"].to_numpy(), sentence)
+    has_lines = places["has_word_lines"].fill_null(False) if "has_word_lines" in places else False
+    return places["line"] + pl.Series(rows - first + between) * has_lines

@@ -1,20 +1,35 @@
-"""Numbers that stand for sentences: the names in files of exceptions, and the folds."""
+"""Numbers that stand for sentences and annotated words: the names in files of exceptions, and the folds."""
 
 import numpy as np
 import polars as pl
 
-from wordorder.learning.sampling import tree_keys
-from wordorder.numerics.arrays import per_value
+from wordorder.auditing.arcs import folded
+from wordorder.auditing.constraints import breaches, firm_only
+from wordorder.numerics.arrays import padded, per_value
 from wordorder.numerics.hashing import Keys, hashed, mixed
-from wordorder.text import composed
+from wordorder.learning.sampling import tree_keys
 from wordorder.treebank.table import Treebank
 
-PREFIX = "tree-"
+TREE, FINDING = "tree-", "finding-"
 
 
-def fingerprints(treebank: Treebank) -> pl.Series:
-    """The tree keys as text that no spreadsheet takes for a number. Files of exceptions hold them for good."""
-    return pl.Series([f"{PREFIX}{key:016x}" for key in tree_keys(treebank).tolist()], dtype=pl.String)
+def spelt(prefix: str, keys: Keys) -> pl.Series:
+    """Keys as text that no spreadsheet takes for a number. Files of exceptions hold them for good."""
+    return pl.Series([f"{prefix}{key:016x}" for key in keys.tolist()], dtype=pl.String)
+
+
+def word_keys(treebank: Treebank) -> tuple[Keys, Keys]:
+    """For each word, the key of a finding about its arc or tag, and that of one about its lemma or features.
+
+    A key changes with the sentence's words, with the word's tag, relation and head, and with whether the scheme's
+    validator accepts it; and with nothing else in the tree.
+    """
+    words, parent = treebank.words, treebank.head_rows
+    form, text = hashed(words["form"], folded), text_keys(treebank)[words["sentence"].to_numpy()]
+    labels = (hashed(words[name]) for name in ("deprel", treebank.scheme.pos_column))
+    is_invalid = firm_only(treebank.scheme, breaches(treebank)[1]).any(axis=0)
+    keys = mixed(text, form, padded(form, 0)[parent], np.arange(len(form)) < parent, *labels, is_invalid)
+    return keys, mixed(text, form, hashed(words["lemma"], folded), hashed(words["feats"]))
 
 
 def text_keys(treebank: Treebank) -> Keys:
@@ -24,8 +39,13 @@ def text_keys(treebank: Treebank) -> Keys:
     """
     forms = treebank.words["form"]
     is_word = per_value(forms, lambda form: form.str.contains(r"[\p{L}\p{N}]")).to_numpy()
-    keys = np.add.reduceat(mixed(hashed(forms, lambda form: composed(form.casefold()))) * is_word, treebank.starts[:-1])
+    keys = np.add.reduceat(mixed(hashed(forms, folded)) * is_word, treebank.starts[:-1])
     return keys if keys.all() else np.where(keys, keys, tree_keys(treebank))
+
+
+def case_keys(treebank: Treebank) -> Keys:
+    """A number for each word, which it shares with the same word in each repetition of its sentence."""
+    return mixed(text_keys(treebank)[treebank.words["sentence"].to_numpy()], treebank.words["id"].to_numpy())
 
 
 def folds_of(treebank: Treebank, folds: int, seed: int) -> np.ndarray:

@@ -1,65 +1,70 @@
-"""Mends: one word relabelled or reattached. The plausible ones are tried out against the field rules."""
+"""Mends: one word relabelled, reattached or retagged. Each is tried out on a copy of its sentence."""
 
-from collections.abc import Callable
 from dataclasses import replace
 
 import numpy as np
 import polars as pl
 
-from wordorder.auditing.arcs import REACH
-from wordorder.auditing.plausibility import Alternatives
+from wordorder.auditing.constraints import breaches, firm_only
+from wordorder.auditing.morphology import ANALYSIS
+from wordorder.numerics.kernels import Flags, Longs
+from wordorder.treebank.ancestry import on_cycle
+from wordorder.treebank.schemes.roles import has_role, passes_any
 from wordorder.treebank.table import Treebank
 
-MOST_PER_WORD = 3
-LEAST_ODDS = -5.0
-RARITY = 0.9
-
-VIOLATION = ("kind", "head", "words")
+COLUMNS = {"mend_head": "head", "mend_relation": "deprel"} | {f"mend_{name}": name for name in ANALYSIS}
 
 
-def plausible_mends(treebank: Treebank, found: Alternatives, relations: pl.DataFrame) -> pl.DataFrame:
-    """The likeliest mends of each word, with their log `odds` against the annotation and the `doubt` that they cast.
-
-    Doubt is the odds less what chance explains: a long sentence has more words that may look odd and more heads that
-    may look better, and a rare relation always looks odd but is seldom chosen by mistake. `relations` has each
-    `deprel` of the model with its `share`.
-    """
-    words = treebank.words.select("sentence", "id", "head", pl.col("deprel").cast(pl.String)).with_row_index("row")
-    length = np.log(np.diff(treebank.starts))
-    share = pl.col("deprel").replace_strict(relations["deprel"], relations["share"], default=relations["share"].min())
-    rows, column, odds = _likeliest(found.relations)
-    relabelled = words[rows].with_columns(
-        mend_head="head", mend_relation=relations["deprel"].gather(column), odds=odds, prior=RARITY * share.log()
-    )
-    rows, column, odds = _likeliest(found.heads)
-    reattached = words[rows].with_columns(
-        mend_head=pl.col("id") + pl.Series(column - REACH, dtype=pl.Int32), mend_relation="deprel", odds=odds
-    )
-    reattached = reattached.with_columns(prior=-length[reattached["sentence"].to_numpy()])
-    mends = pl.concat([relabelled, reattached]).rename({"id": "mend_word", "head": "old_head"})
-    mends = mends.with_columns(doubt=pl.col("odds") + pl.col("prior") - length[mends["sentence"].to_numpy()])
-    return mends.drop("prior").sort(-pl.col("doubt"), "row", "mend_head", "mend_relation")
+def mended(treebank: Treebank, mends: pl.DataFrame) -> Treebank:
+    """The trees with each `row` changed as those of the `COLUMNS` say that are not null."""
+    words = treebank.words
+    for source, name in COLUMNS.items():
+        given = mends.select("row", source).drop_nulls()
+        if given.height:
+            index = np.arange(words.height)
+            index[given["row"].to_numpy()] = words.height + np.arange(given.height)
+            words = words.with_columns(pl.concat([words[name], given[source].cast(words[name].dtype)]).gather(index))
+    return replace(treebank, words=words)
 
 
-def tried_out(
-    treebank: Treebank, mends: pl.DataFrame, before: pl.DataFrame, check: Callable[[Treebank], pl.DataFrame]
-) -> tuple[pl.DataFrame, pl.DataFrame]:
-    """The violations that each `mend` (its row number) removes of those `before`, and the ones that it brings in."""
-    copies = treebank.take(mends["sentence"].to_numpy())
-    rows = copies.starts[:-1] + mends["mend_word"].to_numpy() - 1
-    heads = copies.words["head"].clone().scatter(rows, mends["mend_head"])
-    relations = copies.words["deprel"].cast(pl.String).scatter(rows, mends["mend_relation"]).cast(pl.Categorical)
-    after = check(replace(copies, words=copies.words.with_columns(heads, relations)))
-    after = after.rename({"sentence": "mend"})
-    before = mends.select("sentence").with_row_index("mend").join(before, "sentence", maintain_order="left_right")
-    same = ["mend", *VIOLATION]
-    return before.join(after, same, "anti", maintain_order="left"), after.join(
-        before, same, "anti", maintain_order="left"
-    )
+def tried_out(treebank: Treebank, mends: pl.DataFrame) -> tuple[Treebank, Longs]:
+    """A copy of its sentence for each mend, with that mend made; and the row that each word was copied from."""
+    sentence = treebank.words["sentence"].to_numpy()[mends["row"].to_numpy()]
+    copies = replace(treebank, words=treebank.words.with_columns(deps=None)).take(sentence)
+    starts = copies.starts
+    shift = treebank.starts[sentence] - starts[:-1]
+    origin = np.arange(copies.words.height) + np.repeat(shift, np.diff(starts))
+    return mended(copies, mends.with_columns(pl.col("row") - pl.Series(shift))), origin
 
 
-def _likeliest(odds: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-    rows, columns = np.nonzero(odds > LEAST_ODDS)
-    order = np.lexsort((-odds[rows, columns], rows))
-    order = order[np.arange(len(rows)) - np.searchsorted(rows, rows) < MOST_PER_WORD]
-    return rows[order], columns[order], odds[rows[order], columns[order]].astype(np.float64)
+def effects(treebank: Treebank, mends: pl.DataFrame) -> pl.DataFrame:
+    """What each mend does to the constraints. A safe one leaves a tree, and gives the validator nothing new."""
+    scheme, rows = treebank.scheme, mends["row"].to_numpy()
+    copies, origin = tried_out(treebank, mends)
+    before, after = breaches(treebank)[1].take(origin, axis=1), breaches(copies)[1]
+    own = copies.starts[:-1] + treebank.words["id"].to_numpy()[rows] - 1
+    old, new = treebank.words[rows], copies.words[own]
+
+    def anywhere(flags: Flags) -> Flags:
+        return np.logical_or.reduceat(flags, copies.starts[:-1])
+
+    size, added = copies.words.height, after & ~before
+    is_unsafe = anywhere(firm_only(scheme, added).any(axis=0) | on_cycle(np.append(copies.head_rows % (size + 1), size)))
+    is_unsafe |= passes_any(old, scheme, scheme.unmended) | passes_any(new, scheme, scheme.unmended)
+    return pl.DataFrame({
+        "is_safe": ~is_unsafe,
+        "adds_breach": anywhere(added.any(axis=0)),
+        "removes_breach": anywhere((before & ~after).any(axis=0)),
+        "keeps_breach": (before & after)[:, own].any(axis=0),
+        "is_auxiliary": has_role(new, scheme, "auxiliary"),
+    })  # fmt: skip
+
+
+def compatible(treebank: Treebank, mends: pl.DataFrame) -> Longs:
+    """The rows of those mends, best first, that are still safe after the better ones of their sentence."""
+    turn, kept = mends.select(pl.int_range(pl.len()).over("sentence")).to_series(), []
+    for number in turn.unique().sort():
+        own = mends.filter(turn == number)
+        kept.append(own.filter(effects(treebank, own)["is_safe"]) if number else own)
+        treebank = mended(treebank, kept[-1])
+    return pl.concat([mends.clear(), *kept])["row"].to_numpy()

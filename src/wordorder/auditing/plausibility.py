@@ -13,12 +13,14 @@ from numpy.typing import NDArray
 
 from wordorder.auditing import arcs as arc
 from wordorder.auditing.arcs import MOST_ITEMS, MOST_SISTERS, OF_WORD, POS, REACH, RELATION, TRAITS, Arcs
-from wordorder.numerics.kernels import FALSE, ONE, TRUE, ZERO, Ints, Longs, lean_kernel
+from wordorder.numerics.kernels import FALSE, ONE, TRUE, ZERO, Ints, Longs, int64, lean_kernel
 from wordorder.numerics.loglinear import TEMPLATE_SLOT, adagrad_step, key_of, term
 
 Singles = NDArray[np.float32]
 
 MOST_RELATIONS = 100
+MOST_ALTERNATIVES = 6
+LEAST_ODDS = -8.0
 BITS = 20  # of a feature's hash
 PASSES = 2
 RATE = 0.07
@@ -35,7 +37,8 @@ _OF_ARC = """side; side distance; crossing; side gap; side head_pos; side pos; s
     side distance pos head_pos; side rivals head_pos; side marks; side marks gap head_pos; same_pos; clash;
     side inner; side outer; side inner outer; side inner head_pos; side above above_side;
     side above_side head_rel; head_marker marker; side head_previous head_pos; side head_next head_pos;
-    side before_phrase after_phrase head_pos; side gap lemma; crossing pos side"""
+    side before_phrase after_phrase head_pos; side gap lemma; crossing pos side;
+    crossing wh head_wh side; crossing marker side"""
 
 
 def _templates(text: str) -> Longs:
@@ -72,14 +75,14 @@ class _Buffers(NamedTuple):
 
 
 class Alternatives(NamedTuple):
-    """For each word, the natural logarithm of how much likelier than the annotated arc each other one is.
+    """[word, place]: the likeliest other arcs of each word, best first.
 
-    `relations` has a column for each of the model's relations, `heads` one for each word from `REACH` before on.
-    What cannot be chosen, and the annotated arc itself, have minus infinity.
+    `odds` is the natural logarithm of how much likelier an arc is than the annotated one, and at least `LEAST_ODDS`.
     """
 
-    relations: Singles
-    heads: Singles
+    heads: Ints
+    relations: Ints
+    odds: Singles
 
 
 def fitted(arcs: Arcs, fold: Ints, folds: int, order: Longs) -> ArcWeights:
@@ -96,9 +99,12 @@ def fitted(arcs: Arcs, fold: Ints, folds: int, order: Longs) -> ArcWeights:
 
 def alternatives(model: ArcWeights, arcs: Arcs, fold: Ints) -> Alternatives:
     """Each word's alternatives, by the weights that have not seen its fold."""
-    widths = (len(model.relations), 2 * REACH + 1)
-    found = Alternatives(*(np.full((len(fold), width), -np.inf, np.float32) for width in widths))
-    _compare(model, arcs, _numbers(model, arcs), fold, _buffers(model, arcs), found)
+    shape = (len(fold), MOST_ALTERNATIVES)
+    found = Alternatives(np.zeros(shape, np.int32), np.zeros(shape, np.int32), np.full(shape, LEAST_ODDS, np.float32))
+    relation, buffers = _numbers(model, arcs), _buffers(model, arcs)
+    for number in np.unique(fold):
+        weights = np.ascontiguousarray(model.weights[number :: model.folds])
+        _compare(weights, len(model.relations), arcs, relation, np.flatnonzero(fold == number), buffers, found)
     return found
 
 
@@ -246,14 +252,45 @@ def _fit(
 
 
 @lean_kernel
+def _score_arc(weights: Singles, relations: int, arcs: Arcs, word: int, head: int, buffers: _Buffers) -> None:
+    """Score one arc with every relation."""
+    buffers.heads[0], scores = head, buffers.scores
+    _find_features(arcs, word, ZERO, TRUE, buffers)
+    for cell in range(relations + 2):
+        scores[cell] = 0
+    for feature in range(buffers.sizes[0]):
+        row = weights[buffers.slots[0, feature] :]
+        for cell in range(relations + 2):
+            scores[cell] += row[cell]
+    for cell in range(relations + 1):
+        scores[cell] += scores[relations + 1]
+
+
+@lean_kernel
+def _offer(found: Alternatives, word: int, head: int, relation: int, odds: float) -> None:
+    place = MOST_ALTERNATIVES - 1
+    while place and found.odds[word, place - 1] < odds:
+        found.heads[word, place] = found.heads[word, place - 1]
+        found.relations[word, place] = found.relations[word, place - 1]
+        found.odds[word, place] = found.odds[word, place - 1]
+        place -= 1
+    found.heads[word, place], found.relations[word, place], found.odds[word, place] = head, relation, odds
+
+
+@lean_kernel
 def _compare(
-    model: ArcWeights, arcs: Arcs, relation: Longs, fold: Ints, buffers: _Buffers, found: Alternatives
+    weights: Singles, relations: int, arcs: Arcs, relation: Longs, words: Longs, buffers: _Buffers, found: Alternatives
 ) -> None:
-    scores, folds = buffers.scores, model.folds
-    for word in range(len(fold)):
-        own = fold[word]
-        for choice in range(_score_relations(model, arcs, word, buffers) - 1):
-            if choice != relation[word]:
-                found.relations[word, choice] = scores[choice * folds + own] - scores[relation[word] * folds + own]
-        for choice in range(1, _score_heads(model, arcs, word, relation[word], ONE, buffers)):
-            found.heads[word, buffers.heads[choice] - word + REACH] = scores[choice * folds + own] - scores[own]
+    for word in words:
+        own = int64(arcs.parent[word])
+        if arcs.is_mark[word] or own == len(arcs.is_mark):
+            continue
+        _score_arc(weights, relations, arcs, word, own, buffers)
+        annotated = buffers.scores[relation[word]]
+        for head in range(max(arcs.first[word], word - REACH), min(arcs.last[word], word + REACH) + 1):
+            if head == own or (arc.may_govern(arcs, head, word) and arc.crossing(arcs, word, head) < 2):
+                _score_arc(weights, relations, arcs, word, head, buffers)
+                for other in range(relations):
+                    odds = buffers.scores[other] - annotated
+                    if odds > found.odds[word, -1] and (head != own or other != relation[word]):
+                        _offer(found, word, head, other, odds)

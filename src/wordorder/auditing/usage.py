@@ -1,16 +1,19 @@
 """Rules of usage: the count from the corpus that speaks most clearly for a mend and against the annotated arc."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from string import Formatter
 from typing import NamedTuple
 
 import numpy as np
 import polars as pl
 
-from wordorder.auditing.arcs import DISTANCES, RELATION, TRAITS, Arcs, described
+from wordorder.auditing.arcs import DISTANCES, RELATION, TRAITS, Arcs, described, folded
+from wordorder.grammar.sketch.names import with_article
 from wordorder.numerics.hashing import Keys, checksum, mixed
 from wordorder.numerics.kernels import Flags, Ints, Longs
 from wordorder.treebank.schemes.roles import lemma, part_of_speech
+from wordorder.text import counted
+from wordorder.treebank.schemes.scheme import Scheme
 from wordorder.treebank.table import Treebank
 
 PLAINER = 1.5  # an earlier view is plainer, and is preferred unless a later one is this much clearer
@@ -27,15 +30,25 @@ class View(NamedTuple):
         return mixed(*(traits[:, TRAITS.index(name)] for name in names))
 
 
+# The same words elsewhere: variation nuclei (Dickinson and Meurers 2003; Boyd, Dickinson and Meurers 2008).
+VARIATIONS = (
+    View('between {previous_form} and {next_form}, "{form}" is', "{rel} with its head {offset}"),
+    View('"{form}" with the head "{head_form}" {offset} is', "{rel}"),
+    View('before {next_form}, "{form}" is', "{rel} with its head {offset}"),
+    View('after {previous_form}, "{form}" is', "{rel} with its head {offset}"),
+    View('"{lemma}" is', '{rel} of "{head_lemma}"'),
+)
 VIEWS = (
+    *VARIATIONS,
     View("{pos} {side} its {head_pos} head is", "{rel}"),
-    View('{pos} "{lemma}" is', "{rel}"),
-    View('{pos} "{lemma}" {side} its {head_pos} head is', "{rel}"),
+    View('{pos} with the lemma "{lemma}" is', "{rel}"),
+    View('{pos} with the lemma "{lemma}" {side} its {head_pos} head is', "{rel}"),
     View("{pos} {feats} {side} its {head_pos} head is", "{rel}"),
     View("{pos} {marker} {side} its {head_pos} head is", "{rel}"),
-    View("{pos} {children} under {head_pos} is", "{rel}"),
+    View("{pos} {children} under its {head_pos} head is", "{rel}"),
     View('{pos} under "{head_lemma}" is', "{rel}"),
     View("{pos} {side} its {head_pos} head, {inner}, is", "{rel}"),
+    View("{pos} {marker} is", "{rel} {side} its {head_pos} head"),
     View("{rel} stands", "{side} its {head_pos} head"),
     View("{rel} attaches", "{crossing}"),
     View("{rel} occurs", "{twins}"),
@@ -46,73 +59,81 @@ VIEWS = (
     View("{rel} attaches", "to a word that is {head_rel}"),
     View("{rel} attaches", "{clash}"),
     View("{rel} attaches", "across {marks}"),
-    View('{rel} "{lemma}" stands', "{side} its {head_pos} head"),
+    View('as {rel}, "{lemma}" stands', "{side} its {head_pos} head"),
     View("{rel} {marker} stands", "{side} its {head_pos} head"),
 )
+BY_TAGS, BY_LEMMA = len(VARIATIONS), len(VARIATIONS) + 1
 
 
 class Usage:
-    """How often each view's arcs occur in some trees, in all and in each fold."""
+    """How often each view's arcs occur in some trees. A word of a sentence that is repeated is one `case`."""
 
-    def __init__(self, arcs: Arcs, fold: Ints) -> None:
-        traits = traits_of(arcs, np.arange(len(fold)), arcs.parent[:-1], arcs.traits[:-1, RELATION])
-        self._counts = [
-            (np.unique(keys, return_counts=True), np.unique(mixed(keys, fold), return_counts=True))
-            for keys in (view.key(traits) for view in VIEWS)
-        ]
+    def __init__(self, arcs: Arcs, case: Keys) -> None:
+        traits = traits_of(arcs, np.arange(len(case)), arcs.parent[:-1], arcs.traits[:-1, RELATION])
+        keys = (pl.DataFrame({"key": view.key(traits), "case": case}).unique() for view in VIEWS)
+        self._counts = [it.group_by("key").len() for it in keys]
 
-    def clearest(self, annotated: Longs, mended: Longs, fold: Ints) -> tuple[Longs, Longs, Longs]:
-        """For pairs of arcs: the view that favours the mended one most, and its count for each outside the fold."""
-        obeyed, broken = np.array(list(self._counted(annotated, mended, fold))).transpose(1, 0, 2)
-        ratio = (obeyed + 1) / (broken + 1)
-        view, pair = (ratio * PLAINER >= ratio.max(axis=0)).argmax(axis=0), np.arange(len(fold))
-        return view, obeyed[view, pair], broken[view, pair]
-
-    def attests(self, traits: Longs, fold: Ints) -> Flags:
-        """For each arc, whether another fold has its relation between these parts of speech, on this side."""
-        return self._count(0, traits, fold) > 0
-
-    def _count(self, view: int, traits: Longs, fold: Ints) -> Longs:
-        (in_all, in_fold), keys = self._counts[view], VIEWS[view].key(traits)
-        return _looked_up(*in_all, keys) - _looked_up(*in_fold, mixed(keys, fold))
-
-    def _counted(self, annotated: Longs, mended: Longs, fold: Ints) -> Iterator[list[Longs]]:
+    def compared(self, annotated: Longs, mended: Longs, is_counted: Flags) -> tuple[Longs, Longs]:
+        """[view, pair of arcs]: the other cases that are like the mended arc, and those like the annotated one."""
         same_relation = np.where(np.arange(len(TRAITS)) == RELATION, annotated, mended)
+        obeyed, broken = np.zeros((2, len(VIEWS), len(annotated)), np.int64)
         for number, view in enumerate(VIEWS):
-            other = mended if view.contrasted == "{rel}" else same_relation
-            given = View(view.given, "")
-            comparable = given.key(other) == given.key(annotated)
-            yield [self._count(number, traits, fold) * comparable for traits in (other, annotated)]
+            other, given = mended if "{rel}" in view.contrasted else same_relation, View(view.given, "")
+            old, new = view.key(annotated), view.key(other)
+            obeyed[number] = self._count_of(number, new) * (given.key(other) == given.key(annotated)) * (old != new)
+            broken[number] = np.maximum(self._count_of(number, old) - is_counted, 0)
+        return obeyed, broken
+
+    def count(self, view: int, traits: Longs) -> Longs:
+        """The cases that are like each arc in one view."""
+        return self._count_of(view, VIEWS[view].key(traits))
+
+    def _count_of(self, view: int, keys: Keys) -> Longs:
+        counts = pl.DataFrame({"key": keys}).join(self._counts[view], "key", "left", maintain_order="left")
+        return counts["len"].fill_null(0).to_numpy().astype(np.int64)
+
+
+def plainest(ratio: np.ndarray) -> Longs:
+    """From [view, pair of arcs] with the ratios of the counts: the first view that is nearly as clear as any."""
+    views: Longs = (ratio * PLAINER >= ratio.max(axis=0)).argmax(axis=0)
+    return views
 
 
 def traits_of(arcs: Arcs, words: np.ndarray, heads: np.ndarray, relations: np.ndarray) -> Longs:
     """A row of `TRAITS` for each arc, as far as a rule can name them."""
-    traits = np.empty((len(words), len(TRAITS)), np.int64)
+    traits = np.empty((len(words), len(TRAITS)), np.int64, order="F")
     described(arcs, words.astype(np.int64), heads.astype(np.int64), relations.astype(np.int64), traits)
     traits[:, RELATION] = relations
     traits[:, TRAITS.index("clash")] = traits[:, TRAITS.index("clash")] != 0
     return traits
 
 
-def names_of(treebank: Treebank) -> dict[int, str]:
+def names_of(treebank: Treebank, relations: Iterable[str]) -> dict[int, str]:
     """The string behind each checksum that a rule may name."""
     columns = treebank.words.select(part_of_speech(treebank.scheme), lemma(), "feats", "deprel").cast(pl.String)
-    return {checksum(value): value for column in columns for value in column.unique(maintain_order=True)}
+    values = [*map(folded, treebank.words["form"].unique()), *(it for column in columns for it in column.unique())]
+    return {checksum(value): value for value in (*values, *relations)}
 
 
-def stated(view: View, annotated: Longs, mended: Longs, names: Mapping[int, str]) -> str:
+def stated(view: View, annotated: Longs, mended: Longs, names: Mapping[int, str], scheme: Scheme) -> str:
     """The rule in words."""
-    old, new = _worded(annotated, names), _worded(mended, names)
+    old, new = _worded(annotated, names, scheme), _worded(mended, names, scheme)
     return f"{view.given.format_map(old)} {view.contrasted.format_map(new)}, not {view.contrasted.format_map(old)}"
 
 
-def _worded(traits: Longs, names: Mapping[int, str]) -> dict[str, str]:
+def _worded(traits: Longs, names: Mapping[int, str], scheme: Scheme) -> dict[str, str]:
     code = dict(zip(TRAITS, traits.tolist(), strict=True))
     name = {trait: names.get(value, "root") for trait, value in code.items()}
+    name |= {trait: f'"{name[trait]}"' if code[trait] else "a sentence boundary" for trait in ("previous_form", "next_form")}
+    name |= {"pos": with_article(scheme.plain_name(name["pos"])), "head_pos": scheme.plain_name(name["head_pos"])}
+    for trait in ("rel", "head_rel", "inner", "outer"):
+        if (plain := scheme.plain_name(name[trait])) != name[trait]:
+            name[trait] = f"{with_article(plain)} ({name[trait]})"
     least, beyond = (0, *DISTANCES)[code["distance"]], (*DISTANCES, 0)[code["distance"]]
     span = "1 word" if least == 1 else f"{least} words" if beyond == least + 1 else f"{least} to {beyond - 1} words"
     return name | {
         "side": ("under", "before", "after")[code["side"]],
+        "offset": f"{counted(abs(code['offset']), 'word')} {'later' if code['offset'] > 0 else 'earlier'}",
         "distance": span if beyond else f"{least} or more words",
         "feats": "without features" if not code["feats"] else f"with {name['feats']}",
         "marker": f'with "{name["marker"]}"' if code["marker"] else "without adposition or complementiser",
@@ -125,8 +146,3 @@ def _worded(traits: Longs, names: Mapping[int, str]) -> dict[str, str]:
         "clash": ("to a head that agrees with it", "to a head with clashing features")[code["clash"]],
         "marks": ("no punctuation", "one punctuation mark", "several punctuation marks")[code["marks"]],
     }
-
-
-def _looked_up(known: Keys, counts: Longs, keys: Keys) -> Longs:
-    index = np.minimum(np.searchsorted(known, keys), len(known) - 1)
-    return np.where(known[index] == keys, counts[index], 0)

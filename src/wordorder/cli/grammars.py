@@ -135,31 +135,48 @@ def analyse(
 def audit(
     treebanks: Treebanks,
     output: Output = None,
-    format: Annotated[Literal["text", "jsonl", "csv"], typer.Option(help="jsonl has a line per entry.")] = "text",
-    exceptions: Annotated[Path | None, typer.Option(help="A file of acknowledged sentences to leave out.")] = None,
+    format: Annotated[
+        Literal["text", "jsonl", "csv", "patch", "conllu", "github"],
+        typer.Option(help="patch has the mends, conllu marks the words in MISC, and github is for Actions."),
+    ] = "text",
+    group: Annotated[bool, typer.Option("--group", help="In text, put findings of one pattern together.")] = False,
+    only: Annotated[list[str] | None, typer.Option(metavar="NAME", help="Only this kind or pattern.")] = None,
+    since: Annotated[
+        list[Path] | None, typer.Option(metavar="OLD", help="Only what is new against this earlier version.")
+    ] = None,
+    exceptions: Annotated[Path | None, typer.Option(help="A file of acknowledged findings to leave out.")] = None,
     acknowledge: Annotated[
-        bool, typer.Option("--acknowledge", help="Add the listed entries to the file of --exceptions.")
+        bool, typer.Option("--acknowledge", help="Add the listed findings to the file of --exceptions.")
     ] = False,
+    prune: Annotated[bool, typer.Option("--prune", help="Remove the lines of that file that match nothing.")] = False,
     top: Annotated[int | None, typer.Option(min=1, help="List only so many entries.")] = None,
-    least_surprise: Annotated[float, typer.Option(min=0, help="Ignore entries with fewer bits.")] = 0,
-    rules_only: Annotated[bool, typer.Option("--rules-only", help="Report only violated field rules.")] = False,
+    least_surprise: Annotated[float, typer.Option(min=0, help="Ignore findings with fewer bits.")] = 0,
+    rules_only: Annotated[bool, typer.Option("--rules-only", help="Report only violations of the grammar.")] = False,
     *,
     learning: FoldLearning,
     reading: Reading,
 ) -> None:
-    """List likely annotation errors, most surprising first. The exit status is 1 while any is unacknowledged."""
+    """List likely annotation errors, the likeliest first. The exit status is 1 while any is unacknowledged."""
 
-    if acknowledge and exceptions is None:
-        raise InputError("--acknowledge needs a file to write to", "Name it with --exceptions FILE.")
+    if (acknowledge or prune) and exceptions is None:
+        option = "--acknowledge" if acknowledge else "--prune"
+        raise InputError(f"{option} needs a file to write to", "Name it with --exceptions FILE.")
     if output and exceptions and output.resolve() == exceptions.resolve():
         raise InputError("the output would overwrite the exceptions", "Choose another path for the output.", output)
-    corpus = wordorder.Corpus(*treebanks, **reading)
+    corpus, earlier = wordorder.Corpus(*treebanks, **reading), wordorder.Corpus(*since, **reading) if since else None
     known = None if acknowledge and exceptions and not exceptions.exists() else exceptions
-    with writing(output, [*corpus.inputs, exceptions, learning.get("settings"), learning.get("pins")]) as stream:
-        found = wordorder.audit(corpus, exceptions=known, rules_only=rules_only, **learning).at_least(least_surprise)
+    inputs = [*corpus.inputs, *(since or ()), exceptions, learning.get("settings"), learning.get("pins")]
+    with writing(output, inputs) as stream:
+        found = wordorder.audit(corpus, exceptions=known, since=earlier, rules_only=rules_only, **learning)
+        found = (found.only(*only) if only else found).at_least(least_surprise)
         listed = found.top(top) if top else found
-        stream.write({"text": listed.to_text, "jsonl": listed.to_jsonl, "csv": listed.to_csv}[format]().encode())
+        if format == "conllu":
+            stream.writelines(listed.marked_shards())
+        else:
+            stream.write((listed.to_text(group) if format == "text" else getattr(listed, f"to_{format}")()).encode())
     note(found.summary)
+    if prune and known:
+        note(f"Removed {counted(found.prune(known), 'line')} from {known}.")
     if acknowledge and exceptions:
         listed.acknowledge(exceptions)
         note(f"Acknowledged {counted(len(listed), 'entry', 'entries')} in {exceptions}.")

@@ -30,6 +30,7 @@ Role = Literal[
     # Functions
     "subject", "object", "indirect_object", "expletive", "oblique", "predicate", "complement", "open_complement",
     "conjunct", "aside", "name_part",
+    "fixed",  # a later word of a fixed expression
     "clause",  # a relation that only clauses have
     "adnominal",  # a clause that modifies a noun
     "head_first",  # follows its head by the scheme's own definition
@@ -63,10 +64,34 @@ class RoleTest(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     feats: dict[str, str] = {}
 
 
+class Constraint(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
+    """What a scheme forbids: a `word` that passes none of the tests `unless`, and of which all else here is true.
+
+    Attributes:
+        head, unless_head: tests of its head.
+        unless_sister: no dependent of its head passes these.
+        shape: it precedes or follows its head, another such word has the same head, or it makes an arc non-projective.
+        firm: the scheme's validator rejects it. Otherwise its guidelines advise against it.
+        instead: the relation that the guidelines advise.
+    """
+
+    name: str
+    rule: str
+    word: tuple[RoleTest, ...]
+    unless: tuple[RoleTest, ...] = ()
+    head: tuple[RoleTest, ...] = ()
+    unless_head: tuple[RoleTest, ...] = ()
+    unless_sister: tuple[RoleTest, ...] = ()
+    shape: Literal["before", "after", "repeated", "crossing"] | None = None
+    firm: bool = True
+    instead: str | None = None
+
+
 class Scheme(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """An annotation scheme: its relations, the tests that tell each role, and plain names for its labels.
 
     `tags` are listed where the relations alone do not tell the scheme. With `any_case`, sb is the relation SB.
+    An audit reports what breaks the `constraints`, and proposes no mend of or into a word that is `unmended`.
     """
 
     name: str
@@ -77,6 +102,8 @@ class Scheme(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     names: dict[str, str] = {}
     tags: tuple[str, ...] = ()
     any_case: bool = False
+    constraints: tuple[Constraint, ...] = ()
+    unmended: tuple[RoleTest, ...] = ()
 
     def without_xpos(self) -> Self:
         """The scheme without the tests that read a language's own tags."""
@@ -142,9 +169,13 @@ def load_scheme(source: str | PathLike[str]) -> Scheme:
 
 
 def _completed(own: dict[str, Any]) -> Scheme:
-    """With all that the scheme which it `extends` has, except the names of the relations and tags that it lacks."""
+    """With all that the scheme which it `extends` has, except the names of the relations and tags that it lacks.
+
+    A scheme with relations of its own does not inherit constraints.
+    """
     if "extends" in own:
         base = scheme_named(msgspec.convert(own.pop("extends"), BuiltIn))
+        base = replace(base, constraints=(), unmended=()) if "relations" in own else base
         roles, names = msgspec.to_builtins(base.roles) | own.get("roles", {}), dict(own.get("names", {}))
         own = msgspec.to_builtins(base) | own | {"roles": roles, "names": names}
         is_tag, taken = label_test(tuple(map(str, own["tags"])) or ("*",)), list(names.values())

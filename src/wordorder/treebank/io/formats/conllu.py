@@ -256,5 +256,5 @@ def _sentences(lines: Lines, sentence: NDArray[Any], passage: Passage) -> pl.Dat
                 raise InputError("global.columns changes before this sentence", remedy, *places.row(number))
         if lines.columns != CONLLU:
             comments = comments.str.replace_all(f"(?m)^{_DECLARATION}\n", "")
-    sentences = places.select(comment_values(comments, "sent_id"), pl.all(), comments=comments)
+    sentences = places.select(comment_values(comments, "sent_id"), pl.all(), comments=comments, has_word_lines=True)
     return with_documents(sentences, passage.document)
