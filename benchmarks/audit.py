@@ -46,7 +46,9 @@ def wrong_relations(dependents: pl.DataFrame, word: dict, subtle: bool) -> pl.Se
     return alike.filter(pl.col("base") != word["base"])["deprel"]
 
 
-def planted(treebank: wordorder.Treebank, seed: int, subtle: bool, share: float = SHARE) -> tuple[wordorder.Treebank, dict[int, tuple]]:
+def planted(
+    treebank: wordorder.Treebank, seed: int, subtle: bool, share: float = SHARE
+) -> tuple[wordorder.Treebank, dict[int, tuple]]:
     """The treebank with errors, and for each spoilt sentence the word's id, right head and right relation."""
     chance, words = random.Random(seed), treebank.words
     table = words.with_row_index("row").with_columns(

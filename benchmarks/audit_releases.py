@@ -36,7 +36,6 @@ from wordorder.numerics.fitting import fit_weights
 
 TOP = 100
 LEAST_CONVENTION = 10  # words
-PLANTED_WEIGHT = 0.3
 PRIOR_DEVIATION = 0.6
 
 WORD = ("sentence", "id")
@@ -64,7 +63,9 @@ def changes(old: wordorder.Treebank, new: wordorder.Treebank) -> pl.DataFrame:
     return words.select(*WORD, *columns, corrected=pl.when(is_judged).then(changed))
 
 
-is_right = pl.col("corrected") & (pl.col("mend_head") == pl.col("head_new")) & (base("mend_relation") == pl.col("base_new"))
+is_right = (
+    pl.col("corrected") & (pl.col("mend_head") == pl.col("head_new")) & (base("mend_relation") == pl.col("base_new"))
+)
 is_right_analysis = pl.coalesce(pl.col(f"mend_{name}") == pl.col(f"{name}_new") for name in ("upos", "lemma", "feats"))
 
 
@@ -84,23 +85,23 @@ def measured(found: Audit, truth: pl.DataFrame) -> dict[str, float]:
 
 
 class Case(NamedTuple):
-    """A treebank with its candidates, what was corrected in it, and how much it counts in fitting."""
+    """A treebank with its candidates, what was corrected in it, and whether that was real or planted."""
 
     treebank: wordorder.Treebank
     candidates: pl.DataFrame
     arcs: Arcs
     models: Models
     truth: pl.DataFrame
-    weight: float
+    is_real: bool
 
     def audited(self, weights: ranking.Weights) -> Audit:
         found = findings(self.treebank, self.candidates, self.arcs, self.models, weights, rules_only=False)
         return Audit(ranked(found), len(self.treebank), wordorder.Corpus(self.treebank))
 
 
-def case_of(old: wordorder.Treebank, new: wordorder.Treebank, weight: float) -> Case:
+def case_of(old: wordorder.Treebank, new: wordorder.Treebank, is_real: bool) -> Case:
     models = learned_models(wordorder.Corpus(old), Settings(), read_user_rules(None, old.scheme), 5, rules_only=False)
-    return Case(old, *models.candidates(old), models, changes(old, new), weight)
+    return Case(old, *models.candidates(old), models, changes(old, new), is_real)
 
 
 def regression(parts: list[pl.DataFrame], features: dict[str, pl.Expr], outcome: pl.Expr) -> dict[str, float]:
@@ -127,7 +128,7 @@ def regression(parts: list[pl.DataFrame], features: dict[str, pl.Expr], outcome:
 
 
 def fitted(cases: list[Case]) -> ranking.Weights:
-    parts = [it.candidates.join(it.truth, WORD).with_columns(weight=float(it.weight), is_real=it.weight == 1) for it in cases]
+    parts = [it.candidates.join(it.truth, WORD).with_columns(weight=1.0, is_real=it.is_real) for it in cases]
     arcs = [part.filter(ranking.is_arc) for part in parts]
     once = [part.with_columns(pl.col("weight") / pl.len().over("row")) for part in arcs]
     names = pl.concat(arcs).drop_nulls("corrected").select(ranking.breached).to_series().drop_nulls().unique().sort()
@@ -142,7 +143,7 @@ def fitted(cases: list[Case]) -> ranking.Weights:
 
 def planted_cases(path: Path) -> list[Case]:
     treebank = wordorder.read(path)
-    return [case_of(planted(treebank, 0, subtle, share=0.1)[0], treebank, PLANTED_WEIGHT) for subtle in (False, True)]
+    return [case_of(planted(treebank, 0, subtle, share=0.1)[0], treebank, False) for subtle in (False, True)]
 
 
 def main() -> None:
@@ -155,7 +156,7 @@ def main() -> None:
         parser.error("give pairs of releases, and at least two pairs to fit")
     olds, news = ([wordorder.read(path) for path in options.releases[first::2]] for first in (0, 1))
     if options.fit:
-        real = [case_of(old, new, 1) for old, new in zip(olds, news, strict=True)]
+        real = [case_of(old, new, True) for old, new in zip(olds, news, strict=True)]
         cases = real + [case for path in options.planted for case in planted_cases(path)]
         rows = [measured(it.audited(fitted([other for other in cases if other is not it])), it.truth) for it in real]
         stored = resources.files("wordorder.auditing") / "ranking.json"

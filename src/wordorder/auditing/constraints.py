@@ -15,7 +15,11 @@ _TESTED = ("upos", "xpos", "feats", "deprel")
 def breaches(treebank: Treebank) -> tuple[Flags, Flags]:
     """[constraint, word]: whether it applies to the word, and whether the word breaks it."""
     scheme, parent, words = treebank.scheme, treebank.head_rows, treebank.words
-    tests = [test for it in scheme.constraints for test in (*it.word, *it.unless, *it.head, *it.unless_head, *it.unless_sister)]
+    tests = [
+        test
+        for it in scheme.constraints
+        for test in (*it.word, *it.unless, *it.head, *it.unless_head, *it.unless_sister)
+    ]
     columns = (*_TESTED, "lemma", "form") if any(test.lemma for test in tests) else _TESTED
     firsts, kind = combinations([factorised(words[name])[1] for name in columns], words.height)
     kinds = _with_external_tags(words[firsts])
@@ -55,7 +59,9 @@ def counted_constraints(treebank: Treebank) -> pl.DataFrame:
     """A row for each constraint. A guideline that the treebank mostly ignores does not suit its language."""
     applies, broken = (flags.sum(axis=1) for flags in breaches(treebank))
     schema = {"name": pl.String, "firm": pl.Boolean, "instead": pl.String, "shape": pl.String}
-    table = pl.DataFrame([(it.name, it.firm, it.instead, it.shape) for it in treebank.scheme.constraints], schema, orient="row")
+    table = pl.DataFrame(
+        [(it.name, it.firm, it.instead, it.shape) for it in treebank.scheme.constraints], schema, orient="row"
+    )
     table = table.with_columns(obeyed=applies - broken, broken=broken)
     return table.with_columns(is_enforced=pl.col("firm") | (2 * pl.col("obeyed") > pl.col("broken")))
 

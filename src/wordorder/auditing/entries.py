@@ -53,7 +53,9 @@ class Audit(Framed):
         place = pl.coalesce(pl.format("{}:{}", "file", "word_line"), "sent_id")
         same = ("rank", pl.col("words").list.first())
         table = self.table.with_columns(copies=place.slice(1).over(same, mapping_strategy="join"))
-        return table.filter(pl.col("sentence") == pl.col("sentence").min().over("rank")).select(*_OF_ENTRY, *_OF_FINDING)
+        return table.filter(pl.col("sentence") == pl.col("sentence").min().over("rank")).select(
+            *_OF_ENTRY, *_OF_FINDING
+        )
 
     @property
     def summary(self) -> str:
@@ -83,7 +85,9 @@ class Audit(Framed):
         """The findings that are not acknowledged. A note names the lines that are stale."""
         if stale := stale_lines(known, self.corpus):
             lines = ", ".join(map(str, stale[:_STALE_LINES_NAMED])) + ", ..." * (len(stale) > _STALE_LINES_NAMED)
-            note(f"{known.file}: nothing in the treebank matches {counted(len(stale), 'line')} ({lines}). --prune removes such lines.")
+            note(
+                f"{known.file}: nothing in the treebank matches {counted(len(stale), 'line')} ({lines}). --prune removes such lines."
+            )
         is_known = pl.any_horizontal(pl.col("tree", "fingerprint").is_in(list(known.fingerprints.values())))
         rest = self._only(~is_known & ~pl.col("sent_id").str.normalize("NFC").is_in(list(known.sent_ids.values())))
         return replace(rest, acknowledged=self.acknowledged + len(self) - len(rest))
@@ -129,7 +133,9 @@ class Audit(Framed):
             places = shard.words.select("id", pl.col("sentence").cast(pl.Int64) + first)
             found = self.table.with_columns(id=pl.col("words").list.first())
             found = places.join(found, ["sentence", "id"], "left", maintain_order="left")
-            yield shard.with_misc({"AuditBug": found["kind"], "AuditRule": found["rule"], "AuditMend": found["mend"]}).to_conllu()
+            yield shard.with_misc(
+                {"AuditBug": found["kind"], "AuditRule": found["rule"], "AuditMend": found["mend"]}
+            ).to_conllu()
             first += len(shard)
 
     def to_conllu(self) -> bytes:
@@ -153,7 +159,11 @@ def ranked(findings: pl.DataFrame) -> pl.DataFrame:
 
 def _in_order(findings: pl.DataFrame) -> pl.DataFrame:
     """A sentence's surprise is that of its strongest finding. Equal trees with equal findings share a rank."""
-    table = findings.with_columns(surprise=pl.col("bits").max().over("sentence"), keys=pl.col("key").sum().over("sentence"))
-    table = table.with_columns(pl.col("surprise").max().over("tree", "keys"), first=pl.col("sentence").min().over("tree", "keys"))
+    table = findings.with_columns(
+        surprise=pl.col("bits").max().over("sentence"), keys=pl.col("key").sum().over("sentence")
+    )
+    table = table.with_columns(
+        pl.col("surprise").max().over("tree", "keys"), first=pl.col("sentence").min().over("tree", "keys")
+    )
     table = table.sort(-pl.col("surprise"), "first", "sentence", -pl.col("bits"), maintain_order=True)
     return table.with_columns(rank=pl.col("first").rle_id() + 1).drop("keys", "first")

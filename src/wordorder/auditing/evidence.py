@@ -18,8 +18,7 @@ from wordorder.grammar.settings import Settings
 from wordorder.learning.sampling import tree_keys
 from wordorder.matching.applying import Applier
 from wordorder.matching.violations import violations
-from wordorder.numerics.arrays import padded, where
-from wordorder.numerics.hashing import Keys, checksum, hashed
+from wordorder.numerics.hashing import Keys, hashed
 from wordorder.treebank.schemes.roles import has_role
 from wordorder.treebank.schemes.scheme import base_relation
 from wordorder.treebank.table import Treebank
@@ -122,12 +121,18 @@ class Models:
         others = (pl.col("doubt").sum() - pl.col("doubt") + 0.3) / (pl.len() + 2)
         words = words.with_columns(length=pl.len().over("sentence"), doubt_around=others.over("sentence"))
         before_first = pl.Series(shard.starts[violated["sentence"].to_numpy()] - 1)
-        named = violated.with_columns(row=pl.col("words") + before_first).sort("by_user", strength, descending=True, maintain_order=True)
+        named = violated.with_columns(row=pl.col("words") + before_first).sort(
+            "by_user", strength, descending=True, maintain_order=True
+        )
         named = named.select(pl.col("row").cast(pl.List(pl.UInt32)), violation=pl.struct(pl.exclude("row", "sentence")))
         named = named.explode("row").unique("row", keep="first")
         relations = self.relations.rename({"doubt": "doubt_of_relation"})
         constraints = self.constraints.select("name", "firm", "instead", constraint_strength=strength)
-        for other, key in ((named, "row"), (relations, "deprel"), (constraints.with_row_index("constraint"), "constraint")):
+        for other, key in (
+            (named, "row"),
+            (relations, "deprel"),
+            (constraints.with_row_index("constraint"), "constraint"),
+        ):
             words = words.join(other, key, "left", maintain_order="left")
         return words
 
@@ -173,7 +178,9 @@ class Models:
         own = table.with_row_index("mend").filter(pl.col("violation").is_not_null())
         after = self.violations(tried_out(shard, own)[0]) if own.height else violated.clear()
         after = after.with_columns(*own.select("mend", "sentence", "violation")[after["sentence"]])
-        after = after.join(violated.select("sentence", "kind", "words", is_old=True), ["sentence", "kind", "words"], "left")
+        after = after.join(
+            violated.select("sentence", "kind", "words", is_old=True), ["sentence", "kind", "words"], "left"
+        )
         failed = after.filter(pl.col("is_old").is_null() | (pl.col("words") == pl.col("violation").struct["words"]))
         return pl.Series(np.isin(np.arange(table.height), np.setdiff1d(own["mend"], failed["mend"])))
 

@@ -17,13 +17,12 @@ from wordorder.auditing.mends import COLUMNS, compatible
 from wordorder.auditing.morphology import ANALYSIS
 from wordorder.auditing.ranking import Weights, is_arc, weighed
 from wordorder.learning.sampling import tree_keys
-from wordorder.treebank.schemes.scheme import Constraint
 from wordorder.treebank.table import Treebank
 
 LEAST_WRONG = math.log(0.2 / 0.8)  # log odds, for a word to be listed
 LEAST_WRONG_ANALYSIS = math.log(0.4 / 0.6)
-LEAST_RIGHT = -3.5  # for a mend to be suggested
-MEND_SHARE = 0.5
+LEAST_RIGHT = -3.0  # for a mend to be suggested
+MEND_SHARE = 0.65  # of the evidence: a finding that also tells the remedy is worth more
 ANALYSIS_DISCOUNT = 2.0  # nats: a wrong tag, lemma or feature does less harm than a wrong arc
 
 Row = Mapping[str, Any]
@@ -50,7 +49,7 @@ _WORDED |= {"words": pl.List(pl.Int32), "forms": pl.List(pl.String), "obeyed": p
 def findings(
     shard: Treebank, candidates: pl.DataFrame, arcs: Arcs, models: Models, weights: Weights, rules_only: bool
 ) -> pl.DataFrame:
-    """A row for each finding. Its `evidence` is the mean of the log odds of the error and of the mend."""
+    """A row for each finding. Its `evidence` is a weighted mean of the log odds of the error and of the mend."""
     found = _listed(weighed(candidates, weights), rules_only)
     found = found.filter(list(_first_to_name(found.iter_rows(named=True), models.constraints["shape"], rules_only)))
     is_mended = pl.col("row").is_in(compatible(shard, found.filter("is_mended")))
@@ -125,8 +124,14 @@ def _worded(shard: Treebank, arcs: Arcs, found: pl.DataFrame, models: Models, ru
         if violation and (rules_only or violation["by_user"]):
             reason = _violated(violation, own * (len(models.grammars) == 1))
         elif it["constraint"] is not None and it["kind"] not in ("lemma", "features"):
-            constraint, counts = scheme.constraints[it["constraint"]], models.constraints.row(it["constraint"], named=True)
-            reason, pattern = ("constraint", constraint.rule, counts["obeyed"], max(counts["broken"] - own, 0)), constraint.name
+            constraint, counts = (
+                scheme.constraints[it["constraint"]],
+                models.constraints.row(it["constraint"], named=True),
+            )
+            reason, pattern = (
+                ("constraint", constraint.rule, counts["obeyed"], max(counts["broken"] - own, 0)),
+                constraint.name,
+            )
             if constraint.shape == "repeated":
                 rows = np.arange(arcs.first[it["row"]], arcs.last[it["row"]] + 1)
                 is_twin = broken_by[it["constraint"], rows] & (arcs.parent[rows] == arcs.parent[it["row"]])
@@ -134,11 +139,18 @@ def _worded(shard: Treebank, arcs: Arcs, found: pl.DataFrame, models: Models, ru
             elif constraint.head or constraint.shape == "before":
                 others = [it["head"]]
         elif it["kind"] not in ("arc", "none"):
-            reason = (it["kind"], _other_analysis(it, analysis, forms[it["row"]], scheme.pos_column), it["obeyed"], it["broken"])
+            reason = (
+                it["kind"],
+                _other_analysis(it, analysis, forms[it["row"]], scheme.pos_column),
+                it["obeyed"],
+                it["broken"],
+            )
         elif violation and (it["restores"] or not has_count):
             reason = _violated(violation, own * (len(models.grammars) == 1))
         else:
-            kind = "variation" if it["view"] < len(usage.VARIATIONS) else "relation" if it["same_head"] else "attachment"
+            kind = (
+                "variation" if it["view"] < len(usage.VARIATIONS) else "relation" if it["same_head"] else "attachment"
+            )
             rule = usage.stated(usage.VIEWS[it["view"]], annotated, mended, names, scheme)
             reason = (kind, rule, it["view_obeyed"], it["view_broken"])
         if violation and reason[1] == violation["rule"]:
@@ -163,7 +175,7 @@ def _other_analysis(it: Row, analysis: Row, form: str, tag_column: str) -> str:
 
 
 def _differing(feats: str, other: str) -> str:
-    return "|".join(item for item in feats.split("|") if item not in (*other.split("|"), "_")) 
+    return "|".join(item for item in feats.split("|") if item not in (*other.split("|"), "_"))
 
 
 def _mend(it: Row, analysis: Row, form: str, new_head: str) -> tuple[str, str]:

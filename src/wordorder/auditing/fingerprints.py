@@ -5,9 +5,9 @@ import polars as pl
 
 from wordorder.auditing.arcs import folded
 from wordorder.auditing.constraints import breaches, firm_only
+from wordorder.learning.sampling import tree_keys
 from wordorder.numerics.arrays import padded, per_value
 from wordorder.numerics.hashing import Keys, hashed, mixed
-from wordorder.learning.sampling import tree_keys
 from wordorder.treebank.table import Treebank
 
 TREE, FINDING = "tree-", "finding-"

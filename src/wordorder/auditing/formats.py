@@ -35,7 +35,9 @@ def as_text(findings: pl.DataFrame, grouped: bool) -> str:
             lines += [f"{_place(it)}: {_annotated(it)} ({it['sent_id']}, {it['bits']:.1f} bits)", f"  {it['marked']}"]
             lines += [f"  {line}" for line in _explained(it)]
             if copies := it["copies"]:
-                lines.append(f"  also: {', '.join(copies[:MOST_COPIES_NAMED])}" + ", ..." * (len(copies) > MOST_COPIES_NAMED))
+                lines.append(
+                    f"  also: {', '.join(copies[:MOST_COPIES_NAMED])}" + ", ..." * (len(copies) > MOST_COPIES_NAMED)
+                )
         blocks.append("".join(markup.terminal(line) + "\n" for line in lines))
     return "\n".join(blocks)
 
@@ -45,7 +47,9 @@ def as_annotations(findings: pl.DataFrame) -> str:
     commands = []
     for it in findings.iter_rows(named=True):
         properties = {"file": it["file"] and _relative(it["file"]), "line": it["word_line"], "title": _annotated(it)}
-        given = (f"{key}={markup.terminal(str(value)).translate(_IN_PROPERTY)}" for key, value in properties.items() if value)
+        given = (
+            f"{key}={markup.terminal(str(value)).translate(_IN_PROPERTY)}" for key, value in properties.items() if value
+        )
         message = "\n".join(map(markup.terminal, [it["marked"], *_explained(it)]))
         commands.append(f"::warning {','.join(given)}::{message.translate(_IN_MESSAGE)}\n")
     return "".join(commands)
@@ -75,7 +79,9 @@ def _annotated(it: Finding) -> str:
 def _explained(it: Finding) -> Iterator[str]:
     cases = it["obeyed"] + it["broken"]
     others = " and ".join(f'{word} "{form}"' for word, form in zip(it["words"][1:], it["forms"][1:], strict=True))
-    notes = [f"{it['obeyed']:,} of {counted(cases, 'other case')}"] * bool(cases) + [f"see {others}"] * bool(others)
+    notes = [f"{counted(it['obeyed'], 'other case')} for, {it['broken']:,} against"] * bool(cases) + [
+        f"see {others}"
+    ] * bool(others)
     yield f"but: {it['rule']}" + f" ({'; '.join(notes)})" * bool(notes)
     if it["mend"]:
         yield f"mend: {it['mend']}"
@@ -101,7 +107,10 @@ def _lines_of(file: str | None) -> list[str]:
 
 def _mended_line(lines: Sequence[str], it: Finding) -> str:
     cells = "".join(lines[it["word_line"] - 1 : it["word_line"]]).split("\t")
-    if len(cells) < len(CONLLU) or [cells[0].lstrip("\ufeff "), cells[_HEAD]] != [str(it["mend_word"]), str(it["head"])]:
+    if len(cells) < len(CONLLU) or [cells[0].lstrip("\ufeff "), cells[_HEAD]] != [
+        str(it["mend_word"]),
+        str(it["head"]),
+    ]:
         raise _unpatchable(it["file"])
     if ":" in cells[_DEPS]:
         cells[_DEPS] = _mended_graph(cells[_DEPS], it["head"], cells[_RELATION], it["mend_head"], it["mend_relation"])

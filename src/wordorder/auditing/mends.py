@@ -49,7 +49,9 @@ def effects(treebank: Treebank, mends: pl.DataFrame) -> pl.DataFrame:
         return np.logical_or.reduceat(flags, copies.starts[:-1])
 
     size, added = copies.words.height, after & ~before
-    is_unsafe = anywhere(firm_only(scheme, added).any(axis=0) | on_cycle(np.append(copies.head_rows % (size + 1), size)))
+    is_unsafe = anywhere(
+        firm_only(scheme, added).any(axis=0) | on_cycle(np.append(copies.head_rows % (size + 1), size))
+    )
     is_unsafe |= passes_any(old, scheme, scheme.unmended) | passes_any(new, scheme, scheme.unmended)
     return pl.DataFrame({
         "is_safe": ~is_unsafe,

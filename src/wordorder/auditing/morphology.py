@@ -7,6 +7,7 @@ from wordorder.numerics.hashing import Keys, hashed
 from wordorder.treebank.table import Treebank
 
 ANALYSIS = ("lemma", "upos", "xpos", "feats")
+_TAGS = ANALYSIS[1:]
 
 
 def _words(treebank: Treebank) -> pl.DataFrame:
@@ -29,6 +30,7 @@ class Lexicon:
         words = _words(treebank).with_columns(case=case).unique(["case", *ANALYSIS, "deprel"], maintain_order=True)
         words = words.with_columns(times=pl.len().over("spelling", "deprel", *ANALYSIS))
         words = words.sort("times", descending=True, maintain_order=True)
+        self._tags = words.select(*_TAGS, is_attested=True).unique()
         self._values = {
             kind: words.group_by(*given, value=column, maintain_order=True).agg(
                 *(pl.col(name).first().cast(pl.String).alias(f"mend_{name}") for name in ANALYSIS), count=pl.len()
@@ -54,8 +56,16 @@ class Lexicon:
             found = words.with_columns(value=column).join(best, given).filter(pl.col("value") != pl.col("rival"))
             found = found.join(values, [*given, "value"], "left").join(both, ["value", "rival"], "left")
             found = found.with_columns(broken=(pl.col("count").fill_null(0) - pl.col("own")).clip(0))
+            found = self._with_fewest_changes(found, treebank.scheme.pos_column) if kind == "tag" else found
             changed = ANALYSIS if kind == "tag" else (column,)
             mends = (pl.when(pl.col(f"mend_{name}") != pl.col(name)).then(f"mend_{name}") for name in changed)
             counts = ("obeyed", "broken", pl.col("cases") - pl.col("own"), pl.col("ambiguous").fill_null(0))
             parts.append(found.select("row", *mends, *counts, kind=pl.lit(kind)))
         return pl.concat(parts, how="diagonal").filter(pl.col("obeyed") > 2 * pl.col("broken")).sort("row", "kind")
+
+    def _with_fewest_changes(self, retagged: pl.DataFrame, column: str) -> pl.DataFrame:
+        """A word keeps its other tag and its features if any word has them beside the new tag."""
+        keys = [pl.col("rival" if name == column else name) for name in _TAGS]
+        found = retagged.join(self._tags, left_on=keys, right_on=_TAGS, how="left", coalesce=False)
+        kept = (f"mend_{name}" for name in _TAGS if name != column)
+        return found.with_columns(pl.when(pl.col("is_attested").is_null()).then(name).alias(name) for name in kept)

@@ -10,9 +10,9 @@ import polars as pl
 from wordorder.auditing.arcs import DISTANCES, RELATION, TRAITS, Arcs, described, folded
 from wordorder.grammar.sketch.names import with_article
 from wordorder.numerics.hashing import Keys, checksum, mixed
-from wordorder.numerics.kernels import Flags, Ints, Longs
-from wordorder.treebank.schemes.roles import lemma, part_of_speech
+from wordorder.numerics.kernels import Flags, Longs
 from wordorder.text import counted
+from wordorder.treebank.schemes.roles import lemma, part_of_speech
 from wordorder.treebank.schemes.scheme import Scheme
 from wordorder.treebank.table import Treebank
 
@@ -124,7 +124,9 @@ def stated(view: View, annotated: Longs, mended: Longs, names: Mapping[int, str]
 def _worded(traits: Longs, names: Mapping[int, str], scheme: Scheme) -> dict[str, str]:
     code = dict(zip(TRAITS, traits.tolist(), strict=True))
     name = {trait: names.get(value, "root") for trait, value in code.items()}
-    name |= {trait: f'"{name[trait]}"' if code[trait] else "a sentence boundary" for trait in ("previous_form", "next_form")}
+    name |= {
+        trait: f'"{name[trait]}"' if code[trait] else "a sentence boundary" for trait in ("previous_form", "next_form")
+    }
     name |= {"pos": with_article(scheme.plain_name(name["pos"])), "head_pos": scheme.plain_name(name["head_pos"])}
     for trait in ("rel", "head_rel", "inner", "outer"):
         if (plain := scheme.plain_name(name[trait])) != name[trait]:
