@@ -26,8 +26,9 @@ _NAMED_FEATURES = ("pos", "xpos", "lemma", "feats", "ending", "rel", "marker")
 _OF_EITHER = ("pos", "xpos", "lemma", "feats", "ending", "rel", "form", "previous", "next", "wh")
 _OF_PHRASE = ("marker", "children", "opening", "before_phrase", "after_phrase", "length")
 OF_WORD = (*_OF_EITHER, *_OF_PHRASE, "previous_form", "next_form", "nothing")
-_OF_PATH = ("side", "distance", "crossing", "rivals", "marks", "gap", "same_pos", "clash", "above", "above_side")
-_OF_PATH += ("offset",)
+_OF_PATH = (
+    "side", "distance", "crossing", "rivals", "marks", "gap", "same_pos", "clash", "above", "above_side", "offset",
+)  # fmt: skip
 _OF_SISTERS = ("inner", "outer", "head_marker", "twins")
 TRAITS = (*OF_WORD, *(f"head_{name}" for name in _OF_EITHER), *_OF_PATH, *_OF_SISTERS)
 

@@ -99,8 +99,8 @@ def learned_models(corpus: Corpus, settings: Settings, pins: Sketch, folds: int,
         model = fitting.result()
     if grammars[0].source.is_small:
         note("The corpus is small, so it can contradict little.")
-    doubted = _doubted_relations(sample, model, arcs, word_fold[:WORDS_FOR_DOUBTS])
-    return Models(settings, tree_keys(sample), list(map(Applier, grammars)), model, *doubted, *counts)
+    relations, confusions = _doubted_relations(sample, model, arcs, word_fold[:WORDS_FOR_DOUBTS])
+    return Models(settings, tree_keys(sample), list(map(Applier, grammars)), model, relations, confusions, *counts)
 
 
 def _doubted_relations(

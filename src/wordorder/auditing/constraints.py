@@ -50,9 +50,9 @@ def breaches(treebank: Treebank) -> tuple[Flags, Flags]:
     return applies, broken
 
 
-def firm_only(scheme: Scheme, broken: Flags) -> Flags:
-    """The rows of the constraints that the scheme's validator enforces."""
-    return broken[[constraint.firm for constraint in scheme.constraints]]
+def is_invalid(scheme: Scheme, broken: Flags) -> Flags:
+    """From [constraint, word]: the words that break one which the scheme's validator enforces."""
+    return np.asarray(broken[[constraint.firm for constraint in scheme.constraints]].any(axis=0))
 
 
 def counted_constraints(treebank: Treebank) -> pl.DataFrame:

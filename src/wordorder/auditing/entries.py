@@ -85,9 +85,7 @@ class Audit(Framed):
         """The findings that are not acknowledged. A note names the lines that are stale."""
         if stale := stale_lines(known, self.corpus):
             lines = ", ".join(map(str, stale[:_STALE_LINES_NAMED])) + ", ..." * (len(stale) > _STALE_LINES_NAMED)
-            note(
-                f"{known.file}: nothing in the treebank matches {counted(len(stale), 'line')} ({lines}). --prune removes such lines."
-            )
+            note(f"{known.file}: nothing matches {counted(len(stale), 'line')} ({lines}), which --prune removes.")
         is_known = pl.any_horizontal(pl.col("tree", "fingerprint").is_in(list(known.fingerprints.values())))
         rest = self._only(~is_known & ~pl.col("sent_id").str.normalize("NFC").is_in(list(known.sent_ids.values())))
         return replace(rest, acknowledged=self.acknowledged + len(self) - len(rest))

@@ -167,9 +167,11 @@ class Models:
             "view": view, "view_obeyed": obeyed[view, pair], "view_broken": broken[view, pair],
             "variation": np.log(ratio[:variations].max(axis=0)), "usage": np.log(ratio[variations:].max(axis=0)),
             "mean_usage": np.log(ratio).mean(axis=0),
-            "like_arcs": self.usage.count(usage.BY_TAGS, mended), "like_words": self.usage.count(usage.BY_LEMMA, mended),
+            "like_arcs": self.usage.count(usage.BY_TAGS, mended),
+            "like_words": self.usage.count(usage.BY_LEMMA, mended),
             "own_words": broken[usage.BY_LEMMA],
-            "crossing": annotated[:, TRAITS.index("crossing")] > 0, "mend_crossing": mended[:, TRAITS.index("crossing")] > 0,
+            "crossing": annotated[:, TRAITS.index("crossing")] > 0,
+            "mend_crossing": mended[:, TRAITS.index("crossing")] > 0,
             "same_base": np.equal(*bases), "to_grandparent": new_head == parent[parent[rows]],
         })  # fmt: skip
 
@@ -187,7 +189,7 @@ class Models:
 
 def doubts(found: Alternatives) -> np.ndarray:
     """For each word, the model's probability of its best other arc against the annotated one."""
-    return (1 + np.tanh(found.odds[:, 0] / 2)) / 2
+    return np.asarray(1 + np.tanh(found.odds[:, 0] / 2)) / 2
 
 
 def traits_before_and_after(arcs: Arcs, mends: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:

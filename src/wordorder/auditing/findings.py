@@ -51,7 +51,9 @@ def findings(
 ) -> pl.DataFrame:
     """A row for each finding. Its `evidence` is a weighted mean of the log odds of the error and of the mend."""
     found = _listed(weighed(candidates, weights), rules_only)
-    found = found.filter(list(_first_to_name(found.iter_rows(named=True), models.constraints["shape"], rules_only)))
+    found = found.filter(
+        list(_first_to_name(found.iter_rows(named=True), models.constraints["shape"].to_list(), rules_only))
+    )
     is_mended = pl.col("row").is_in(compatible(shard, found.filter("is_mended")))
     found = found.with_columns(is_mended=is_mended, is_pinned=pl.col("violation").struct["by_user"].fill_null(False))
     worded = pl.DataFrame(list(_worded(shard, arcs, found, models, rules_only)), _WORDED, orient="row")
@@ -110,7 +112,7 @@ def _first_to_name(found: Iterator[Row], shapes: Sequence[str | None], rules_onl
 
 
 def _worded(shard: Treebank, arcs: Arcs, found: pl.DataFrame, models: Models, rules_only: bool) -> Iterator[_Worded]:
-    """A constraint is the plainest reason, then the same word elsewhere, a statement that the mend restores, a count."""
+    """The plainest reason is a constraint, then a statement that the mend restores, then a count."""
     scheme, forms = shard.scheme, shard.words["form"].cast(pl.String).to_list()
     names = usage.names_of(shard.take(found["sentence"].unique().to_numpy()), models.relations["deprel"])
     analyses = shard.words.select(ANALYSIS)[found["row"]].iter_rows(named=True)
@@ -211,4 +213,4 @@ def _word_lines(shard: Treebank, rows: np.ndarray) -> pl.Series:
     precedes = shard.starts[others["sentence"].to_numpy()] + (others["id"] - (others["last"] > 0)).to_numpy()
     between = np.searchsorted(precedes, rows, "right") - np.searchsorted(others["sentence"].to_numpy(), sentence)
     has_lines = places["has_word_lines"].fill_null(False) if "has_word_lines" in places else False
-    return places["line"] + pl.Series(rows - first + between) * has_lines
+    return pl.Series(places["line"] + pl.Series(rows - first + between) * has_lines)

@@ -4,7 +4,7 @@ import numpy as np
 import polars as pl
 
 from wordorder.auditing.arcs import folded
-from wordorder.auditing.constraints import breaches, firm_only
+from wordorder.auditing.constraints import breaches, is_invalid
 from wordorder.learning.sampling import tree_keys
 from wordorder.numerics.arrays import padded, per_value
 from wordorder.numerics.hashing import Keys, hashed, mixed
@@ -27,8 +27,8 @@ def word_keys(treebank: Treebank) -> tuple[Keys, Keys]:
     words, parent = treebank.words, treebank.head_rows
     form, text = hashed(words["form"], folded), text_keys(treebank)[words["sentence"].to_numpy()]
     labels = (hashed(words[name]) for name in ("deprel", treebank.scheme.pos_column))
-    is_invalid = firm_only(treebank.scheme, breaches(treebank)[1]).any(axis=0)
-    keys = mixed(text, form, padded(form, 0)[parent], np.arange(len(form)) < parent, *labels, is_invalid)
+    is_rejected = is_invalid(treebank.scheme, breaches(treebank)[1])
+    keys = mixed(text, form, padded(form, 0)[parent], np.arange(len(form)) < parent, *labels, is_rejected)
     return keys, mixed(text, form, hashed(words["lemma"], folded), hashed(words["feats"]))
 
 

@@ -4,8 +4,9 @@ from dataclasses import replace
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
-from wordorder.auditing.constraints import breaches, firm_only
+from wordorder.auditing.constraints import breaches, is_invalid
 from wordorder.auditing.morphology import ANALYSIS
 from wordorder.numerics.kernels import Flags, Longs
 from wordorder.treebank.ancestry import on_cycle
@@ -45,13 +46,11 @@ def effects(treebank: Treebank, mends: pl.DataFrame) -> pl.DataFrame:
     own = copies.starts[:-1] + treebank.words["id"].to_numpy()[rows] - 1
     old, new = treebank.words[rows], copies.words[own]
 
-    def anywhere(flags: Flags) -> Flags:
+    def anywhere(flags: ArrayLike) -> Flags:
         return np.logical_or.reduceat(flags, copies.starts[:-1])
 
     size, added = copies.words.height, after & ~before
-    is_unsafe = anywhere(
-        firm_only(scheme, added).any(axis=0) | on_cycle(np.append(copies.head_rows % (size + 1), size))
-    )
+    is_unsafe = anywhere(is_invalid(scheme, added) | on_cycle(np.append(copies.head_rows % (size + 1), size)))
     is_unsafe |= passes_any(old, scheme, scheme.unmended) | passes_any(new, scheme, scheme.unmended)
     return pl.DataFrame({
         "is_safe": ~is_unsafe,
