@@ -1,3 +1,6 @@
+import shutil
+import subprocess
+
 import pytest
 
 NOUNS = ("dog", "cat", "bird", "fish", "horse", "mouse", "goat")
@@ -17,6 +20,20 @@ def written(name, words):
         f"{n}\t{form}\t{form}\t{pos}\t_\t_\t{head}\t{rel}\t_\t_\n" for n, (form, pos, head, rel) in enumerate(words, 1)
     )
     return f"# sent_id = {name}\n{''.join(lines)}\n"
+
+
+@pytest.fixture(name="written")
+def written_fixture():
+    return written
+
+
+@pytest.fixture
+def saved(tmp_path):
+    def save(text, name="treebank.conllu"):
+        (tmp_path / name).write_text(text, "utf-8")
+        return tmp_path / name
+
+    return save
 
 
 @pytest.fixture(scope="session")
@@ -54,3 +71,10 @@ def found(treebank):
     from wordorder.auditing import audit
 
     return audit(treebank)
+
+
+@pytest.fixture
+def git_apply():
+    if not shutil.which("git"):
+        pytest.skip("needs git")
+    return lambda patch: subprocess.run(["git", "apply", "-"], input=patch.encode(), check=True, capture_output=True)

@@ -16,15 +16,6 @@ from wordorder.auditing.fingerprints import folds_of
 SAMPLE = resources.files("wordorder") / "data" / "sample.conllu"
 
 
-@pytest.fixture
-def saved(tmp_path):
-    def save(text, name="treebank.conllu"):
-        (tmp_path / name).write_text(text, "utf-8")
-        return tmp_path / name
-
-    return save
-
-
 def test_the_errors_are_the_entries(found):
     assert set(found.frame["sent_id"]) == {"relation", "head", "order"}
     assert len(found) == 3
@@ -40,12 +31,36 @@ def test_the_mend_undoes_the_error(found, name, mend):
     assert set(found.frame.filter(sent_id=name)["mend"]) == {mend}
 
 
-def test_counts_are_those_of_the_other_folds(found, treebank):
-    fold = folds_of(wordorder.read(treebank), 5, 0)
-    finding = found.frame.filter(sent_id="relation", kind="relation").row(0, named=True)
-    assert finding["rule"] == "NOUN after its VERB head is obj, not nsubj"
-    objects_elsewhere = (fold[:-3] != fold[-3]).sum() + (fold[-2] != fold[-3])
-    assert (finding["obeyed"], finding["broken"]) == (objects_elsewhere, 0)
+def test_counts_are_those_of_the_other_cases(regular, saved, written):
+    odd = regular.split("\n\n")[0].replace("obj", "obl").replace("dog", "goat") + "\n\n"
+    ordinary = written("extra", [("he", "PRON", 2, "obl"), ("sees", "VERB", 0, "root")])
+    (finding,) = audit(saved(regular + odd + ordinary)).frame.filter(sent_id="s0").rows(named=True)
+    assert finding["rule"] == "a noun after its verb head is an object (obj), not an oblique (obl)"
+    assert (finding["obeyed"], finding["broken"]) == (regular.count("sent_id"), 0)
+
+
+def test_two_subjects_are_one_finding(found):
+    (finding,) = found.frame.filter(sent_id="relation").rows(named=True)
+    assert (finding["kind"], finding["pattern"], finding["words"]) == ("constraint", "too-many-subjects", [6, 3])
+
+
+def test_the_same_words_annotated_otherwise_are_found(saved, written):
+    def sentence(number, adverb, relation):
+        words = [(f"w{number}", "NOUN", 2, "nsubj"), ("go", "VERB", 0, "root"), (adverb, "ADV", 2, relation)]
+        return written(f"{adverb}-{relation}", words)
+
+    text = "".join(sentence(n, "up", "compound:prt") + sentence(n, "now", "advmod") for n in range(150))
+    (finding,) = audit(saved(text + sentence(150, "up", "advmod"))).frame.rows(named=True)
+    assert (finding["kind"], finding["mend_relation"], finding["obeyed"]) == ("variation", "compound:prt", 150)
+
+
+@pytest.mark.parametrize(
+    ("wrong", "mend"),
+    [("a\ta\tADJ\t_\t_", "UPOS DET"), ("a\tan\tDET\t_\t_", "LEMMA a"), ("a\ta\tDET\t_\tCase=Dat", "FEATS _")],
+)
+def test_a_wrong_analysis_is_mended_and_its_relation_kept(regular, saved, wrong, mend):
+    (finding,) = audit(saved(regular.replace("a\ta\tDET\t_\t_", wrong, 1))).frame.rows(named=True)
+    assert (finding["mend"], finding["mend_head"], finding["mend_relation"]) == (f'give 5 "a" {mend}', 6, "det")
 
 
 def test_a_regular_treebank_passes(regular, saved, run):
@@ -57,9 +72,17 @@ def test_duplicates_do_not_license_each_other(regular, errors, saved):
     wrong = errors["relation"]
     copies = [wrong, wrong.replace("the", "The"), wrong.replace("amod", "nmod")]
     copies += [wrong[:-1] + f"7\t{'!' * n}\t!\tPUNCT\t_\t_\t4\tpunct\t_\t_\n\n" for n in range(1, 30)]
-    findings = audit(saved(regular + "".join(copies * 2))).frame.filter(pl.col("words").list.contains(6))
+    result = audit(saved(regular + "".join(copies * 2)))
+    findings = result.table.filter(pl.col("words").list.contains(6))
     assert findings["sentence"].n_unique() == 2 * len(copies)
-    assert set(findings["broken"]) == {0}
+    assert set(findings["mend_relation"]) == {"obj"}
+    assert len(result) <= 2
+
+
+def test_equal_sentences_are_listed_once_and_all_mended(regular, errors, saved):
+    result = audit(path := saved(errors["relation"] + regular + errors["relation"]))
+    assert result.frame["copies"].to_list() == [[f"{path}:{regular.count(chr(10)) + 15}"]]
+    assert result.to_patch().count("\tobj\t_\t_\n \n") == 2
 
 
 def test_a_fold_s_weights_never_see_its_sentences():
@@ -107,7 +130,7 @@ def test_shards_and_the_sequence_of_sentences_change_nothing():
 def test_rules_only_keeps_to_field_rules(treebank):
     kinds = audit(treebank, "man-e4", rules_only=True).frame["kind"]
     assert len(kinds) >= 2
-    assert set(kinds) <= {"side", "order", "cardinality", "barrier"}
+    assert set(kinds) <= {"side", "order", "barrier"}
 
 
 def test_a_pinned_rule_holds_against_the_corpus(regular, saved):
@@ -136,7 +159,7 @@ def test_the_formats_hold_the_same_entries(found):
     assert [it["rank"] for it in entries] == [1, 2, 3]
     assert [it["rule"] for entry in entries for it in entry["findings"]] == found.frame["rule"].to_list()
     assert [it["rule"] for it in csv.DictReader(io.StringIO(found.to_csv()))] == found.frame["rule"].to_list()
-    assert found.to_text().count("mend: ") == 2
+    assert found.to_text().count("  mend: ") == 2
     assert len(found.top(1)) == 1
     assert not found.at_least(1000)
 

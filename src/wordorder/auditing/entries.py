@@ -51,7 +51,7 @@ class Audit(Framed):
     @property
     def frame(self) -> pl.DataFrame:
         place = pl.coalesce(pl.format("{}:{}", "file", "word_line"), "sent_id")
-        same = ("rank", pl.col("words").list.first())
+        same = ("rank", "key", pl.int_range(pl.len()).over("sentence", "key"))
         table = self.table.with_columns(copies=place.slice(1).over(same, mapping_strategy="join"))
         return table.filter(pl.col("sentence") == pl.col("sentence").min().over("rank")).select(
             *_OF_ENTRY, *_OF_FINDING
@@ -156,12 +156,8 @@ def ranked(findings: pl.DataFrame) -> pl.DataFrame:
 
 
 def _in_order(findings: pl.DataFrame) -> pl.DataFrame:
-    """A sentence's surprise is that of its strongest finding. Equal trees with equal findings share a rank."""
-    table = findings.with_columns(
-        surprise=pl.col("bits").max().over("sentence"), keys=pl.col("key").sum().over("sentence")
-    )
-    table = table.with_columns(
-        pl.col("surprise").max().over("tree", "keys"), first=pl.col("sentence").min().over("tree", "keys")
-    )
+    """A sentence's surprise is that of its strongest finding. Equal sentences with equal findings share a rank."""
+    table = findings.with_columns(keys=pl.col("key").sum().over("sentence"))
+    table = table.with_columns(surprise=pl.col("bits").max().over("keys"), first=pl.col("sentence").min().over("keys"))
     table = table.sort(-pl.col("surprise"), "first", "sentence", -pl.col("bits"), maintain_order=True)
     return table.with_columns(rank=pl.col("first").rle_id() + 1).drop("keys", "first")

@@ -127,7 +127,7 @@ class Models:
         named = named.select(pl.col("row").cast(pl.List(pl.UInt32)), violation=pl.struct(pl.exclude("row", "sentence")))
         named = named.explode("row").unique("row", keep="first")
         relations = self.relations.rename({"doubt": "doubt_of_relation"})
-        constraints = self.constraints.select("name", "firm", "instead", constraint_strength=strength)
+        constraints = self.constraints.select("name", "firm", "instead", "shape", constraint_strength=strength)
         for other, key in (
             (named, "row"),
             (relations, "deprel"),
@@ -189,7 +189,7 @@ class Models:
 
 def doubts(found: Alternatives) -> np.ndarray:
     """For each word, the model's probability of its best other arc against the annotated one."""
-    return np.asarray(1 + np.tanh(found.odds[:, 0] / 2)) / 2
+    return np.asarray((1 + np.tanh(found.odds[:, 0] / 2)) / 2)
 
 
 def traits_before_and_after(arcs: Arcs, mends: pl.DataFrame) -> tuple[np.ndarray, np.ndarray]:

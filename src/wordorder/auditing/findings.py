@@ -1,7 +1,7 @@
 """The findings of a shard: the words that are likely enough to be wrong, each with its plainest reason and its mend."""
 
 import math
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from typing import Any, NamedTuple
 
@@ -10,7 +10,6 @@ import polars as pl
 
 from wordorder.auditing import usage
 from wordorder.auditing.arcs import Arcs
-from wordorder.auditing.constraints import breaches
 from wordorder.auditing.evidence import LEAST_SUPPORT, Models, traits_before_and_after
 from wordorder.auditing.fingerprints import FINDING, TREE, spelt, word_keys
 from wordorder.auditing.mends import COLUMNS, compatible
@@ -51,12 +50,9 @@ def findings(
 ) -> pl.DataFrame:
     """A row for each finding. Its `evidence` is a weighted mean of the log odds of the error and of the mend."""
     found = _listed(weighed(candidates, weights), rules_only)
-    found = found.filter(
-        list(_first_to_name(found.iter_rows(named=True), models.constraints["shape"].to_list(), rules_only))
-    )
-    is_mended = pl.col("row").is_in(compatible(shard, found.filter("is_mended")))
-    found = found.with_columns(is_mended=is_mended, is_pinned=pl.col("violation").struct["by_user"].fill_null(False))
-    worded = pl.DataFrame(list(_worded(shard, arcs, found, models, rules_only)), _WORDED, orient="row")
+    found = found.filter(pl.Series(_is_new_fault(found.iter_rows(named=True)), dtype=pl.Boolean))
+    found = found.with_columns(is_mended=pl.col("row").is_in(compatible(shard, found.filter("is_mended"))))
+    worded = pl.DataFrame(list(_worded(shard, arcs, found, models)), _WORDED, orient="row")
     rows, sentence = found["row"].to_numpy(), found["sentence"].to_numpy()
     of_arc, of_analysis = (keys[rows] for keys in word_keys(shard))
     return found.select(
@@ -73,7 +69,7 @@ def findings(
         mend_word=pl.when("is_mended").then("id"),
         word_line=_word_lines(shard, rows),
         tree=spelt(TREE, tree_keys(shard)[sentence]),
-        key=np.where(found["kind"].is_in(["lemma", "features"]), of_analysis, of_arc),
+        key=np.where(worded["kind"].is_in(["lemma", "features"]), of_analysis, of_arc),
     ).pipe(lambda table: table.with_columns(fingerprint=spelt(FINDING, table["key"].to_numpy())))
 
 
@@ -91,80 +87,67 @@ def _listed(candidates: pl.DataFrame, rules_only: bool) -> pl.DataFrame:
         .otherwise(pl.col("wrong") > LEAST_WRONG_ANALYSIS)
     )
     best = best.filter(is_violation if rules_only else is_likely | pl.col("firm").fill_null(False) | is_pinned)
+    twins = pl.col("id").sort().over("sentence", "head", "constraint", mapping_strategy="join")
     best = best.with_columns(
         evidence=(1 - MEND_SHARE) * pl.col("wrong") + MEND_SHARE * pl.col("right") - ANALYSIS_DISCOUNT * ~is_arc,
+        is_pinned=is_pinned,
+        is_refused=is_pinned | rules_only,
+        twins=pl.when(pl.col("shape") == "repeated").then(twins).otherwise(pl.concat_list("id")),
         is_mended=pl.col("is_safe") & (pl.col("right") > LEAST_RIGHT),
     )
     return best.sort(-pl.col("evidence"), "row")
 
 
-def _first_to_name(found: Iterator[Row], shapes: Sequence[str | None], rules_only: bool) -> Iterator[bool]:
-    """Whether each finding is the first about its fault. Two subjects are one fault, and so is one violation."""
-    seen = set[object]()
+def _is_new_fault(found: Iterator[Row]) -> Iterator[bool]:
+    """For findings, best first: two subjects are one fault, and so is a violation. So is what may be a mere echo.
+
+    A word looks odd for having a dependent too many or too few, or a head with the wrong label.
+    """
+    seen, heads, mended = set[object](), set[int](), set[int]()
     for it in found:
-        fault: object = it["row"]
-        if it["constraint"] is not None and shapes[it["constraint"]] == "repeated" and not rules_only:
-            fault = (it["sentence"], it["head"], it["constraint"])
-        elif it["violation"] and (rules_only or it["violation"]["by_user"]):
-            fault = (it["sentence"], *it["violation"]["words"], it["violation"]["rule"])
-        yield fault not in seen
-        seen.add(fault)
+        before_first, violation = it["row"] - it["id"], it["violation"]
+        fault = (violation["rule"], *violation["words"]) if it["is_refused"] else tuple(it["twins"])
+        is_echo = it["row"] in heads or before_first + it["head"] in mended
+        is_new = (it["sentence"], fault) not in seen and (not is_echo or it["is_refused"] or it["name"] is not None)
+        yield is_new
+        if is_new:
+            seen.add((it["sentence"], fault))
+            if it["is_mended"] and it["kind"] == "arc":
+                heads |= set() if it["same_head"] else {before_first + it["head"], before_first + it["mend_head"]}
+                mended |= {it["row"]} if it["same_head"] else set()
 
 
-def _worded(shard: Treebank, arcs: Arcs, found: pl.DataFrame, models: Models, rules_only: bool) -> Iterator[_Worded]:
+def _worded(shard: Treebank, arcs: Arcs, found: pl.DataFrame, models: Models) -> Iterator[_Worded]:
     """The plainest reason is a constraint, then a statement that the mend restores, then a count."""
     scheme, forms = shard.scheme, shard.words["form"].cast(pl.String).to_list()
     names = usage.names_of(shard.take(found["sentence"].unique().to_numpy()), models.relations["deprel"])
     analyses = shard.words.select(ANALYSIS)[found["row"]].iter_rows(named=True)
-    broken_by = breaches(shard)[1]
     traits = zip(*traits_before_and_after(arcs, found), strict=True)
     for it, analysis, (annotated, mended) in zip(found.iter_rows(named=True), analyses, traits, strict=True):
-        before_first, violation, own = it["row"] - it["id"], it["violation"], int(it["is_counted"])
-        mend, pattern = _mend(it, analysis, forms[it["row"]], forms[before_first + it["mend_head"]])
-        has_count = it["view_obeyed"] > it["view_broken"]
-        others = []
-        if violation and (rules_only or violation["by_user"]):
-            reason = _violated(violation, own * (len(models.grammars) == 1))
-        elif it["constraint"] is not None and it["kind"] not in ("lemma", "features"):
-            constraint, counts = (
-                scheme.constraints[it["constraint"]],
-                models.constraints.row(it["constraint"], named=True),
-            )
-            reason, pattern = (
-                ("constraint", constraint.rule, counts["obeyed"], max(counts["broken"] - own, 0)),
-                constraint.name,
-            )
-            if constraint.shape == "repeated":
-                rows = np.arange(arcs.first[it["row"]], arcs.last[it["row"]] + 1)
-                is_twin = broken_by[it["constraint"], rows] & (arcs.parent[rows] == arcs.parent[it["row"]])
-                others = (rows[is_twin] - before_first).tolist()
-            elif constraint.head or constraint.shape == "before":
-                others = [it["head"]]
-        elif it["kind"] not in ("arc", "none"):
-            reason = (
-                it["kind"],
-                _other_analysis(it, analysis, forms[it["row"]], scheme.pos_column),
-                it["obeyed"],
-                it["broken"],
-            )
-        elif violation and (it["restores"] or not has_count):
-            reason = _violated(violation, own * (len(models.grammars) == 1))
+        before_first, violation, form = it["row"] - it["id"], it["violation"], forms[it["row"]]
+        mend, pattern = _mend(it, analysis, form, forms[before_first + it["mend_head"]])
+        explains = it["restores"] or it["view_obeyed"] <= it["view_broken"]
+        if violation and (it["is_refused"] or (explains and not it["name"] and it["kind"] in ("arc", "none"))):
+            kind, rule, others = violation["kind"], violation["rule"], violation["words"]
+            obeyed, broken = violation["obeyed"], violation["broken"] - (it["is_counted"] and len(models.grammars) == 1)
+        elif it["name"]:
+            constraint, counts = scheme.constraints[it["constraint"]], models.constraints[it["constraint"]]
+            kind, rule, pattern = "constraint", constraint.rule, constraint.name
+            others = [it["head"]] if constraint.head or constraint.shape == "before" else it["twins"]
+            obeyed, broken = counts["obeyed"].item(), counts["broken"].item() - it["is_counted"]
+        elif it["kind"] != "arc":
+            kind, rule, others = it["kind"], _other_analysis(it, analysis, form, scheme.pos_column), []
+            obeyed, broken = it["obeyed"], it["broken"]
         else:
-            kind = (
-                "variation" if it["view"] < len(usage.VARIATIONS) else "relation" if it["same_head"] else "attachment"
-            )
+            kind = "relation" if it["same_head"] else "attachment"
+            kind, others = "variation" if it["view"] < len(usage.VARIATIONS) else kind, []
             rule = usage.stated(usage.VIEWS[it["view"]], annotated, mended, names, scheme)
-            reason = (kind, rule, it["view_obeyed"], it["view_broken"])
-        if violation and reason[1] == violation["rule"]:
-            others = violation["words"]
+            obeyed, broken = it["view_obeyed"], it["view_broken"]
         words = list(dict.fromkeys([it["id"], *others]))
-        head_form = forms[before_first + it["head"]] if it["head"] else None
-        named = [forms[before_first + word] for word in words]
-        yield _Worded(reason[0], words, named, *reason[1:], head_form, mend if it["is_mended"] else None, pattern)
-
-
-def _violated(violation: Row, own_cases: int) -> tuple[str, str, int, int]:
-    return violation["kind"], violation["rule"], violation["obeyed"], max(violation["broken"] - own_cases, 0)
+        named, head_form = [forms[before_first + word] for word in words], forms[before_first + it["head"]]
+        yield _Worded(
+            kind, words, named, rule, obeyed, max(broken, 0), head_form if it["head"] else None, mend, pattern
+        )
 
 
 def _other_analysis(it: Row, analysis: Row, form: str, tag_column: str) -> str:
@@ -180,14 +163,14 @@ def _differing(feats: str, other: str) -> str:
     return "|".join(item for item in feats.split("|") if item not in (*other.split("|"), "_"))
 
 
-def _mend(it: Row, analysis: Row, form: str, new_head: str) -> tuple[str, str]:
+def _mend(it: Row, analysis: Row, form: str, new_head: str) -> tuple[str | None, str]:
     """The mend in words, and its pattern."""
     word, old, new = f'{it["id"]} "{form}"', it["deprel"], it["mend_relation"]
+    if not it["is_mended"]:
+        return None, f"{old}, no mend"
     if changes := [f"{name.upper()} {it[f'mend_{name}']}" for name in ANALYSIS if it[f"mend_{name}"] is not None]:
         tags = f": {analysis['upos']} to {it['mend_upos']}" * bool(it["mend_upos"])
         return f"give {word} {', '.join(changes)}", it["kind"] + tags
-    if not it["is_mended"]:
-        return "", f"{old}, no mend"
     if it["same_head"]:
         return f"relabel {word} from {old} to {new}", f"{old} to {new}"
     attach = f'attach {word} to {it["mend_head"]} "{new_head}"'
