@@ -77,7 +77,10 @@ def test_a_file_of_the_first_release_still_acknowledges_trees(found, file):
 def test_fingerprints_stay_what_files_of_exceptions_hold(treebank):
     trees = wordorder.read(treebank)
     assert spelt(TREE, tree_keys(trees))[0] == "tree-4289630e23129b8b"
-    assert [spelt(FINDING, keys)[0] for keys in word_keys(trees)] == ["finding-ef9394838dd9c3e0", "finding-5ea42438c6c440a2"]
+    assert [spelt(FINDING, keys)[0] for keys in word_keys(trees)] == [
+        "finding-ef9394838dd9c3e0",
+        "finding-5ea42438c6c440a2",
+    ]
 
 
 @pytest.mark.parametrize("saving", ["Windows", "UTF-16", "semicolons"])

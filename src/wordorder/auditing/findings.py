@@ -21,6 +21,7 @@ from wordorder.treebank.table import Treebank
 LEAST_WRONG = math.log(0.2 / 0.8)  # log odds, for a word to be listed
 LEAST_WRONG_ANALYSIS = math.log(0.4 / 0.6)
 LEAST_RIGHT = -3.0  # for a mend to be suggested
+RARE_BREACHES, MANY_CASES = 3, 50  # of a statement, for each breach to be listed
 MEND_SHARE = 0.65  # of the evidence: a finding that also tells the remedy is worth more
 ANALYSIS_DISCOUNT = 2.0  # nats: a wrong tag, lemma or feature does less harm than a wrong arc
 
@@ -86,6 +87,8 @@ def _listed(candidates: pl.DataFrame, rules_only: bool) -> pl.DataFrame:
         .then((pl.col("wrong") > LEAST_WRONG) & (has_rule | pl.col("is_odd")))
         .otherwise(pl.col("wrong") > LEAST_WRONG_ANALYSIS)
     )
+    counts, likeliest = pl.col("violation").struct, pl.col("wrong").max().over("sentence", "violation")
+    is_likely |= (counts["broken"] <= RARE_BREACHES) & (counts["obeyed"] >= MANY_CASES) & (pl.col("wrong") == likeliest)
     best = best.filter(is_violation if rules_only else is_likely | pl.col("firm").fill_null(False) | is_pinned)
     twins = pl.col("id").sort().over("sentence", "head", "constraint", mapping_strategy="join")
     best = best.with_columns(

@@ -46,7 +46,9 @@ def text_keys(treebank: Treebank) -> Keys:
 def case_keys(treebank: Treebank) -> Keys:
     """A number for each word, which it shares with the same word in each repetition of its sentence."""
     words = treebank.words
-    return mixed(text_keys(treebank)[words["sentence"].to_numpy()], words["id"].to_numpy(), hashed(words["form"], folded))
+    return mixed(
+        text_keys(treebank)[words["sentence"].to_numpy()], words["id"].to_numpy(), hashed(words["form"], folded)
+    )
 
 
 def folds_of(treebank: Treebank, folds: int, seed: int) -> np.ndarray:
