@@ -73,6 +73,8 @@ class Audit(Framed):
 
     def only(self, *names: str) -> Audit:
         """Only the findings of these kinds or patterns."""
+        for name in sorted(set(names) - {*self.table["kind"], *self.table["pattern"]}):
+            note(f"No finding has the kind or pattern {name!r}. --group shows the patterns.")
         return self._only(pl.col("kind").is_in(names) | pl.col("pattern").is_in(names))
 
     def since(self, earlier: TreebankSource) -> Audit:
