@@ -22,8 +22,8 @@ LEAST_WRONG = math.log(0.2 / 0.8)  # log odds, for a word to be listed
 LEAST_WRONG_ANALYSIS = math.log(0.4 / 0.6)
 LEAST_RIGHT = -3.0  # for a mend to be suggested
 RARE_BREACHES, MANY_CASES = 3, 50  # of a statement, for each breach to be listed
-MEND_SHARE = 0.65  # of the evidence: a finding that also tells the remedy is worth more
-ANALYSIS_DISCOUNT = 2.0  # nats: a wrong tag, lemma or feature does less harm than a wrong arc
+MEND_SHARE = 0.85  # of the evidence: a finding that also tells the remedy is worth more
+ANALYSIS_DISCOUNT = 2.5  # nats: a wrong tag, lemma or feature does less harm than a wrong arc
 
 Row = Mapping[str, Any]
 

@@ -2,7 +2,8 @@
 
 A log-linear model scores arcs by their traits. It is fitted to tell the annotated arc from those with another
 relation, and from those with another head. Each fold has weights of its own that never see its sentences; all are
-fitted in one pass, side by side, since finding an arc's features costs more than weighing them.
+fitted in one pass, side by side, since finding an arc's features costs more than weighing them. Each step leaves out
+half of the features (dropout), so that no single one decides.
 """
 
 import math
@@ -13,6 +14,7 @@ from numpy.typing import NDArray
 
 from wordorder.auditing import arcs as arc
 from wordorder.auditing.arcs import MOST_ITEMS, MOST_SISTERS, OF_WORD, POS, REACH, RELATION, TRAITS, Arcs
+from wordorder.numerics.hashing import mixed
 from wordorder.numerics.kernels import FALSE, ONE, TRUE, ZERO, Ints, Longs, int64, lean_kernel
 from wordorder.numerics.loglinear import TEMPLATE_SLOT, adagrad_step, key_of, term
 
@@ -22,7 +24,7 @@ MOST_RELATIONS = 100
 MOST_ALTERNATIVES = 6
 LEAST_ODDS = -8.0
 BITS = 20  # of a feature's hash
-PASSES = 2
+LEAST_PASSES, MOST_PASSES, WORDS_IN_ALL_PASSES = 2, 6, 500_000
 RATE = 0.07
 DAMPING = 0.03
 DISTRUST = 0.5
@@ -69,6 +71,7 @@ class _Buffers(NamedTuple):
     traits: Longs
     heads: Longs
     sizes: Longs
+    dropped: Longs  # one number, with a bit for each feature that is left out
     slots: Longs
     scores: Singles
     gradient: Singles
@@ -92,9 +95,10 @@ def fitted(arcs: Arcs, fold: Ints, folds: int, order: Longs) -> ArcWeights:
     rows = (1 << BITS) + len(relations) + 2
     model = ArcWeights(np.zeros(rows * folds, np.float32), np.zeros(rows * folds, np.float32), relations, folds)
     relation, buffers = _numbers(model, arcs), _buffers(model, arcs)
-    for _ in range(PASSES):
-        _fit(model, arcs, relation, fold, order, THINNING, buffers)
-    return model._replace(squares=model.squares[:0].copy())
+    for number in range(np.clip(WORDS_IN_ALL_PASSES // len(order), LEAST_PASSES, MOST_PASSES)):
+        dropped = mixed(np.arange(len(order)), np.full(len(order), number)).view(np.int64)
+        _fit(model, arcs, relation, fold, order, dropped, THINNING, buffers)
+    return model._replace(weights=model.weights / 2, squares=model.squares[:0].copy())
 
 
 def alternatives(model: ArcWeights, arcs: Arcs, fold: Ints) -> Alternatives:
@@ -118,7 +122,7 @@ def _buffers(model: ArcWeights, arcs: Arcs) -> _Buffers:
     most = max(_MOST_HEADS, len(model.relations) + 1) * model.folds
     shapes = (len(TRAITS), _MOST_HEADS, _MOST_HEADS, (_MOST_HEADS, _MOST_FEATURES + arcs.traits.shape[1]))
     traits, heads, sizes, slots = (np.zeros(shape, np.int64) for shape in shapes)
-    return _Buffers(traits, heads, sizes, slots, np.zeros(most, np.float32), np.zeros(most, np.float32))
+    return _Buffers(traits, heads, sizes, np.zeros(1, np.int64), slots, np.zeros(most, np.float32), np.zeros(most, np.float32))
 
 
 @lean_kernel
@@ -159,7 +163,10 @@ def _find_features(arcs: Arcs, word: int, choice: int, whole: bool, buffers: _Bu
         child = arcs.children[index]
         slots[choice, size] = _slot(kind + 4, arcs.traits[child, RELATION], ONE * (child < word), ZERO, ZERO)
         size += 1
-    buffers.sizes[choice] = size
+    buffers.sizes[choice] = 0
+    for feature in range(size):
+        slots[choice, buffers.sizes[choice]] = slots[choice, feature]
+        buffers.sizes[choice] += 1 - (buffers.dropped[0] >> feature % 64 & 1)
 
 
 @lean_kernel
@@ -236,10 +243,10 @@ def _step(model: ArcWeights, buffers: _Buffers, choice: int, features_of: int, r
 
 @lean_kernel
 def _fit(
-    model: ArcWeights, arcs: Arcs, relation: Longs, fold: Ints, order: Longs, thinning: int, buffers: _Buffers
+    model: ArcWeights, arcs: Arcs, relation: Longs, fold: Ints, order: Longs, dropped: Longs, thinning: int, buffers: _Buffers
 ) -> None:
     for word in order:
-        held_out = fold[word]
+        held_out, buffers.dropped[0] = fold[word], dropped[word]
         choices = _score_relations(model, arcs, word, buffers)
         _find_gradient(buffers, choices, relation[word], model.folds, held_out)
         for choice in range(choices):
