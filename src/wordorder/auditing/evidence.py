@@ -19,7 +19,7 @@ from wordorder.learning.sampling import tree_keys
 from wordorder.matching.applying import Applier
 from wordorder.matching.violations import violations
 from wordorder.numerics.hashing import Keys, hashed
-from wordorder.treebank.schemes.roles import has_role
+from wordorder.treebank.schemes.roles import has_role, passes_any
 from wordorder.treebank.schemes.scheme import base_relation
 from wordorder.treebank.table import Treebank
 
@@ -101,7 +101,7 @@ class Models:
 
     def _words(self, shard: Treebank, arcs: Arcs, found: Alternatives, violated: pl.DataFrame) -> pl.DataFrame:
         """What is known of each word before any mend is tried."""
-        parent, size = arcs.parent[:-1], shard.words.height
+        parent, size, is_wh = arcs.parent[:-1], shard.words.height, arcs.traits[:, OF_WORD.index("wh")] > 0
         words = shard.words.select("sentence", "id", "head", pl.col("deprel").cast(pl.String)).with_row_index("row")
         broken = breaches(shard)[1] & self.constraints["is_enforced"].to_numpy()[:, None]
         is_breach = broken.any(axis=0)
@@ -112,8 +112,9 @@ class Models:
             governs_breach=np.bincount(parent, is_breach & ~arcs.is_mark, size + 1)[:-1] > 0,
             heads_expression=np.bincount(parent, has_role(shard.words, shard.scheme, "fixed"), size + 1)[:-1] > 0,
             is_mark=arcs.is_mark,
-            is_wh=(arcs.traits[:-1, OF_WORD.index("wh")] | arcs.traits[parent, OF_WORD.index("wh")]) > 0,
+            is_wh=is_wh[:-1] | (is_wh[parent] & arcs.is_marker),  # or stranded by one
             is_clause=has_role(shard.words, shard.scheme, "clause"),
+            is_irregular=passes_any(shard.words, shard.scheme, shard.scheme.unmended),
             best=found.odds[:, 0],
             total=np.logaddexp.reduce(found.odds, axis=1),
             doubt=doubts(found),

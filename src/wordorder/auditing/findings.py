@@ -89,6 +89,8 @@ def _listed(candidates: pl.DataFrame, rules_only: bool) -> pl.DataFrame:
     )
     counts, likeliest = pl.col("violation").struct, pl.col("wrong").max().over("sentence", "violation")
     is_likely |= (counts["broken"] <= RARE_BREACHES) & (counts["obeyed"] >= MANY_CASES) & (pl.col("wrong") == likeliest)
+    is_excused = (pl.col("crossing") & pl.col("is_wh")) | pl.col("is_irregular")  # fronting crosses arcs
+    is_likely &= ~(is_arc & is_excused & pl.col("name").is_null())
     best = best.filter(is_violation if rules_only else is_likely | pl.col("firm").fill_null(False) | is_pinned)
     twins = pl.col("id").sort().over("sentence", "head", "constraint", mapping_strategy="join")
     best = best.with_columns(

@@ -2,8 +2,8 @@
 
 A log-linear model scores arcs by their traits. It is fitted to tell the annotated arc from those with another
 relation, and from those with another head. Each fold has weights of its own that never see its sentences; all are
-fitted in one pass, side by side, since finding an arc's features costs more than weighing them. Each step leaves out
-half of the features (dropout), so that no single one decides.
+fitted in one pass, side by side, since finding an arc's features costs more than weighing them. In a small treebank,
+each step leaves out half of the features (dropout), so that no single one decides. That takes more passes.
 """
 
 import math
@@ -24,7 +24,7 @@ MOST_RELATIONS = 100
 MOST_ALTERNATIVES = 6
 LEAST_ODDS = -8.0
 BITS = 20  # of a feature's hash
-LEAST_PASSES, MOST_PASSES, WORDS_IN_ALL_PASSES = 2, 6, 500_000
+PASSES, PASSES_WITH_DROPOUT, FEW_WORDS = 2, 6, 80_000
 RATE = 0.07
 DAMPING = 0.03
 DISTRUST = 0.5
@@ -95,10 +95,11 @@ def fitted(arcs: Arcs, fold: Ints, folds: int, order: Longs) -> ArcWeights:
     rows = (1 << BITS) + len(relations) + 2
     model = ArcWeights(np.zeros(rows * folds, np.float32), np.zeros(rows * folds, np.float32), relations, folds)
     relation, buffers = _numbers(model, arcs), _buffers(model, arcs)
-    for number in range(np.clip(WORDS_IN_ALL_PASSES // len(order), LEAST_PASSES, MOST_PASSES)):
-        dropped = mixed(np.arange(len(order)), np.full(len(order), number)).view(np.int64)
+    is_small = len(order) < FEW_WORDS
+    for number in range(PASSES_WITH_DROPOUT if is_small else PASSES):
+        dropped = mixed(np.arange(len(order)), np.full(len(order), number)).view(np.int64) * is_small
         _fit(model, arcs, relation, fold, order, dropped, THINNING, buffers)
-    return model._replace(weights=model.weights / 2, squares=model.squares[:0].copy())
+    return model._replace(weights=model.weights / (1 + is_small), squares=model.squares[:0].copy())
 
 
 def alternatives(model: ArcWeights, arcs: Arcs, fold: Ints) -> Alternatives:
@@ -122,7 +123,9 @@ def _buffers(model: ArcWeights, arcs: Arcs) -> _Buffers:
     most = max(_MOST_HEADS, len(model.relations) + 1) * model.folds
     shapes = (len(TRAITS), _MOST_HEADS, _MOST_HEADS, (_MOST_HEADS, _MOST_FEATURES + arcs.traits.shape[1]))
     traits, heads, sizes, slots = (np.zeros(shape, np.int64) for shape in shapes)
-    return _Buffers(traits, heads, sizes, np.zeros(1, np.int64), slots, np.zeros(most, np.float32), np.zeros(most, np.float32))
+    return _Buffers(
+        traits, heads, sizes, np.zeros(1, np.int64), slots, np.zeros(most, np.float32), np.zeros(most, np.float32)
+    )
 
 
 @lean_kernel
@@ -243,7 +246,14 @@ def _step(model: ArcWeights, buffers: _Buffers, choice: int, features_of: int, r
 
 @lean_kernel
 def _fit(
-    model: ArcWeights, arcs: Arcs, relation: Longs, fold: Ints, order: Longs, dropped: Longs, thinning: int, buffers: _Buffers
+    model: ArcWeights,
+    arcs: Arcs,
+    relation: Longs,
+    fold: Ints,
+    order: Longs,
+    dropped: Longs,
+    thinning: int,
+    buffers: _Buffers,
 ) -> None:
     for word in order:
         held_out, buffers.dropped[0] = fold[word], dropped[word]
