@@ -88,6 +88,12 @@ def test_mends_that_are_safe_alone_but_not_together_are_not_both_kept(saved, wri
     assert np.sort(compatible(treebank, mends)).tolist() == [2, 6]
 
 
+def test_the_first_part_of_a_split_word_keeps_its_typo_feature(regular, saved):
+    typo = regular.split("\n\n")[0].replace("NOUN\t_\t_\t4\tobj", "NOUN\t_\tTypo=Yes\t4\tobj")
+    assert wordorder.audit(saved(f"{regular}{typo.replace('old', 'big')}\n\n")).frame["mend_feats"].to_list() == ["_"]
+    assert not wordorder.audit(saved(f"{regular}{typo}\n7\tgy\t_\tX\t_\t_\t6\tgoeswith\t_\t_\n\n"))
+
+
 def test_a_guideline_that_does_not_suit_the_language_is_not_enforced(saved, written):
     treebank = wordorder.read(saved(written("s", [("nag", "NOUN", 0, "root"), ("ñaar", "NUM", 1, "nummod")])))
     assert counted_constraints(treebank).filter(~pl.col("is_enforced"), broken=1)["name"].to_list() == ["nummod-label"]

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import polars as pl
+from numpy.typing import ArrayLike
 
 from wordorder.auditing import usage
 from wordorder.auditing.arcs import OF_WORD, RELATION, TRAITS, Arcs, arcs_of
@@ -19,6 +20,7 @@ from wordorder.learning.sampling import tree_keys
 from wordorder.matching.applying import Applier
 from wordorder.matching.violations import violations
 from wordorder.numerics.hashing import Keys, hashed
+from wordorder.numerics.kernels import Flags
 from wordorder.treebank.schemes.roles import has_role, passes_any
 from wordorder.treebank.schemes.scheme import base_relation
 from wordorder.treebank.table import Treebank
@@ -34,6 +36,12 @@ _VIOLATIONS |= {"obeyed": pl.Int64, "broken": pl.Int64, "by_user": pl.Boolean, "
 
 is_supported = pl.col("obeyed") >= LEAST_SUPPORT * (pl.col("broken") + 1)
 strength = ((pl.col("obeyed") + 1) / (pl.col("broken") + 1)).log()
+_cases = pl.when(pl.col("kind") == "arc").then("like_words").otherwise("obeyed")
+_is_attested = (~pl.col("is_auxiliary") | (_cases >= LEAST_AUXILIARY)).fill_null(False) & (
+    pl.when(pl.col("kind") == "arc")
+    .then((pl.col("like_arcs") > 0) | pl.col("is_advised"))
+    .otherwise((pl.col("kind") != "none") & ~pl.col("governs_irregular"))  # whose features tell of a typo
+)
 
 
 @dataclass(frozen=True)
@@ -87,34 +95,33 @@ class Models:
         )
         table = table.hstack(effects(shard, table)).hstack(self._usage(arcs, table))
         table = table.with_columns(restores=self._restores(shard, table, violated))
-        is_attested = (pl.col("like_arcs") > 0) & (~pl.col("is_auxiliary") | (pl.col("like_words") >= LEAST_AUXILIARY))
-        is_attested = (
-            pl.when(pl.col("kind") == "arc")
-            .then(is_attested | pl.col("is_advised"))
-            .otherwise((pl.col("kind") != "none") & (~pl.col("is_auxiliary") | (pl.col("obeyed") >= LEAST_AUXILIARY)))
-        )
         shares = self.relations.select(mend_relation="deprel", mend_share="share")
         table = table.join(shares, "mend_relation", "left", maintain_order="left")
         table = table.with_columns(same_head=pl.col("mend_head") == pl.col("head"))
         table = table.join(self.confusions, ["deprel", "mend_relation", "same_head"], "left", maintain_order="left")
-        return table.with_columns(is_safe=pl.col("is_safe") & is_attested & ~pl.col("keeps_breach")), arcs
+        return table.with_columns(is_safe=pl.col("is_safe") & _is_attested & ~pl.col("keeps_breach")), arcs
 
     def _words(self, shard: Treebank, arcs: Arcs, found: Alternatives, violated: pl.DataFrame) -> pl.DataFrame:
         """What is known of each word before any mend is tried."""
         parent, size, is_wh = arcs.parent[:-1], shard.words.height, arcs.traits[:, OF_WORD.index("wh")] > 0
         words = shard.words.select("sentence", "id", "head", pl.col("deprel").cast(pl.String)).with_row_index("row")
         broken = breaches(shard)[1] & self.constraints["is_enforced"].to_numpy()[:, None]
-        is_breach = broken.any(axis=0)
+        is_breach, is_irregular = broken.any(axis=0), passes_any(shard.words, shard.scheme, shard.scheme.unmended)
+
+        def governs(chosen: ArrayLike) -> Flags:
+            return np.bincount(parent, chosen, size + 1)[:-1] > 0
+
         first = np.vstack([broken, ~is_breach]).argmax(axis=0)
         words = words.with_columns(
             is_counted=np.isin(tree_keys(shard), self.trees)[words["sentence"].to_numpy()],
             constraint=pl.when(pl.Series(is_breach)).then(pl.Series(first, dtype=pl.UInt32)),
-            governs_breach=np.bincount(parent, is_breach & ~arcs.is_mark, size + 1)[:-1] > 0,
-            heads_expression=np.bincount(parent, has_role(shard.words, shard.scheme, "fixed"), size + 1)[:-1] > 0,
+            governs_breach=governs(is_breach & ~arcs.is_mark),
+            heads_expression=governs(has_role(shard.words, shard.scheme, "fixed")),
             is_mark=arcs.is_mark,
             is_wh=is_wh[:-1] | (is_wh[parent] & arcs.is_marker),  # or stranded by one
             is_clause=has_role(shard.words, shard.scheme, "clause"),
-            is_irregular=passes_any(shard.words, shard.scheme, shard.scheme.unmended),
+            is_irregular=is_irregular,
+            governs_irregular=governs(is_irregular),
             best=found.odds[:, 0],
             total=np.logaddexp.reduce(found.odds, axis=1),
             doubt=doubts(found),

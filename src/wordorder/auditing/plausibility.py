@@ -99,7 +99,7 @@ def fitted(arcs: Arcs, fold: Ints, folds: int, order: Longs) -> ArcWeights:
     for number in range(PASSES_WITH_DROPOUT if is_small else PASSES):
         dropped = mixed(np.arange(len(order)), np.full(len(order), number)).view(np.int64) * is_small
         _fit(model, arcs, relation, fold, order, dropped, THINNING, buffers)
-    return model._replace(weights=model.weights / (1 + is_small), squares=model.squares[:0].copy())
+    return model._replace(weights=model.weights / np.float32(1 + is_small), squares=model.squares[:0].copy())
 
 
 def alternatives(model: ArcWeights, arcs: Arcs, fold: Ints) -> Alternatives:

@@ -91,7 +91,7 @@ class Scheme(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
     """An annotation scheme: its relations, the tests that tell each role, and plain names for its labels.
 
     `tags` are listed where the relations alone do not tell the scheme. With `any_case`, sb is the relation SB.
-    An audit reports what breaks the `constraints`, and proposes no mend of or into a word that is `unmended`.
+    An audit reports what breaks the `constraints`, and leaves the words alone that are `unmended`.
     """
 
     name: str
