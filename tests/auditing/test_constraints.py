@@ -94,6 +94,17 @@ def test_the_first_part_of_a_split_word_keeps_its_typo_feature(regular, saved):
     assert not wordorder.audit(saved(f"{regular}{typo}\n7\tgy\t_\tX\t_\t_\t6\tgoeswith\t_\t_\n\n"))
 
 
+def test_an_external_tag_counts_for_a_word_s_relation_but_not_for_its_dependents(saved):
+    lines = [
+        "1\teut\t_\tVERB\t_\t_\t0\troot",
+        "2\tle\t_\tDET\t_\tExtPos=PRON\t1\tobj",
+        "3\tplus\t_\tADV\t_\t_\t2\tfixed",
+    ]
+    lines += ["4\tlecteurs\t_\tNOUN\t_\t_\t2\tobl", "5\ten\t_\tADP\t_\tExtPos=ADV\t1\tadvmod"]
+    treebank = wordorder.read(saved("".join(f"{line}\t_\t_\n" for line in lines)))
+    assert not is_invalid(treebank.scheme, breaches(treebank)[1]).any()
+
+
 def test_a_guideline_that_does_not_suit_the_language_is_not_enforced(saved, written):
     treebank = wordorder.read(saved(written("s", [("nag", "NOUN", 0, "root"), ("ñaar", "NUM", 1, "nummod")])))
     assert counted_constraints(treebank).filter(~pl.col("is_enforced"), broken=1)["name"].to_list() == ["nummod-label"]

@@ -22,9 +22,9 @@ def breaches(treebank: Treebank) -> tuple[Flags, Flags]:
     ]
     columns = (*_TESTED, "lemma", "form") if any(test.lemma for test in tests) else _TESTED
     firsts, kind = combinations([factorised(words[name])[1] for name in columns], words.height)
-    kinds = _with_external_tags(words[firsts])
+    as_heads, as_dependents = words[firsts], _with_external_tags(words[firsts])
 
-    def passes(tests: tuple[RoleTest, ...]) -> Flags:
+    def passes(tests: tuple[RoleTest, ...], kinds: pl.DataFrame = as_dependents) -> Flags:
         return padded(passes_any(kinds, scheme, tests).take(kind), False)
 
     def count_of_head(chosen: Flags) -> Ints:
@@ -33,11 +33,11 @@ def breaches(treebank: Treebank) -> tuple[Flags, Flags]:
     applies, broken = np.zeros((2, len(scheme.constraints), words.height), np.bool_)
     for number, constraint in enumerate(scheme.constraints):
         own = passes(constraint.word)[:-1]
-        under = passes(constraint.head)[parent] if constraint.head else own
+        under = passes(constraint.head, as_heads)[parent] if constraint.head else own
         applies[number] = under if constraint.word == (RoleTest(),) else own
         found = own & under & ~passes(constraint.unless)[:-1]
         if constraint.unless_head:
-            found &= ~passes(constraint.unless_head)[parent]
+            found &= ~passes(constraint.unless_head, as_heads)[parent]
         if constraint.unless_sister:
             found &= count_of_head(passes(constraint.unless_sister)[:-1]) == 0
         if constraint.shape in ("before", "after"):
@@ -67,7 +67,7 @@ def counted_constraints(treebank: Treebank) -> pl.DataFrame:
 
 
 def _with_external_tags(words: pl.DataFrame) -> pl.DataFrame:
-    """The head of an expression such as "of course" counts as what its feature `ExtPos` says."""
+    """As a dependent, the first word of an expression such as "of course" is what its feature `ExtPos` says."""
     external = value_of(pl.col("feats").cast(pl.String), "ExtPos")
     return words.with_columns(upos=pl.coalesce(external, pl.col("upos").cast(pl.String)))
 

@@ -36,11 +36,12 @@ _VIOLATIONS |= {"obeyed": pl.Int64, "broken": pl.Int64, "by_user": pl.Boolean, "
 
 is_supported = pl.col("obeyed") >= LEAST_SUPPORT * (pl.col("broken") + 1)
 strength = ((pl.col("obeyed") + 1) / (pl.col("broken") + 1)).log()
+# The features of the first part of a split word or a fixed expression speak of the whole, and are left alone.
 _cases = pl.when(pl.col("kind") == "arc").then("like_words").otherwise("obeyed")
 _is_attested = (~pl.col("is_auxiliary") | (_cases >= LEAST_AUXILIARY)).fill_null(False) & (
     pl.when(pl.col("kind") == "arc")
     .then((pl.col("like_arcs") > 0) | pl.col("is_advised"))
-    .otherwise((pl.col("kind") != "none") & ~pl.col("governs_irregular"))  # whose features tell of a typo
+    .otherwise((pl.col("kind") != "none") & ~pl.col("governs_irregular") & ~pl.col("heads_expression"))
 )
 
 

@@ -28,6 +28,7 @@ PASSES, PASSES_WITH_DROPOUT, FEW_WORDS = 2, 6, 80_000
 RATE = 0.07
 DAMPING = 0.03
 DISTRUST = 0.5
+EASY = 0.7  # in a large treebank, an arc with this likelihood is not visited again
 NEGLIGIBLE = 0.004  # a smaller gradient is not worth an update
 THINNING = 6  # in fitting, one of so many heads with a crossing arc stands for them all
 
@@ -95,10 +96,11 @@ def fitted(arcs: Arcs, fold: Ints, folds: int, order: Longs) -> ArcWeights:
     rows = (1 << BITS) + len(relations) + 2
     model = ArcWeights(np.zeros(rows * folds, np.float32), np.zeros(rows * folds, np.float32), relations, folds)
     relation, buffers = _numbers(model, arcs), _buffers(model, arcs)
-    is_small = len(order) < FEW_WORDS
+    is_small, resting = len(order) < FEW_WORDS, np.zeros(len(order), np.int64)
     for number in range(PASSES_WITH_DROPOUT if is_small else PASSES):
         dropped = mixed(np.arange(len(order)), np.full(len(order), number)).view(np.int64) * is_small
-        _fit(model, arcs, relation, fold, order, dropped, THINNING, buffers)
+        resting = resting * (not is_small) | 1 << fold.astype(np.int64)
+        _fit(model, arcs, relation, resting, order[resting[order] != -1], dropped, THINNING, buffers)
     return model._replace(weights=model.weights / np.float32(1 + is_small), squares=model.squares[:0].copy())
 
 
@@ -217,9 +219,12 @@ def _score_heads(model: ArcWeights, arcs: Arcs, word: int, relation: int, thinni
 
 
 @lean_kernel
-def _find_gradient(buffers: _Buffers, choices: int, right: int, folds: int, held_out: int) -> None:
-    """An arc that is far less likely than chance counts for little, so that a repeated error is not learned."""
-    scores, gradient = buffers.scores, buffers.gradient
+def _find_gradient(buffers: _Buffers, choices: int, right: int, folds: int, resting: int) -> int:
+    """In the folds that have no bit in `resting`. The result has a bit for each fold that finds the arc hard.
+
+    An arc that is far less likely than chance counts for little, so that a repeated error is not learned.
+    """
+    scores, gradient, hard = buffers.scores, buffers.gradient, 0
     for fold in range(folds if choices else 0):
         best, total = scores[fold], 0.0
         for choice in range(choices):
@@ -228,10 +233,12 @@ def _find_gradient(buffers: _Buffers, choices: int, right: int, folds: int, held
             gradient[choice * folds + fold] = math.exp(scores[choice * folds + fold] - best)
             total += gradient[choice * folds + fold]
         likelihood = gradient[right * folds + fold] / total
+        hard |= (likelihood < EASY) << fold
         trust = likelihood / (likelihood + DISTRUST / choices)
         for choice in range(choices):
             slope = trust * ((choice == right) - gradient[choice * folds + fold] / total)
-            gradient[choice * folds + fold] = slope if fold != held_out and abs(slope) > NEGLIGIBLE else 0.0
+            gradient[choice * folds + fold] = slope if ~resting >> fold & 1 and abs(slope) > NEGLIGIBLE else 0.0
+    return hard
 
 
 @lean_kernel
@@ -249,20 +256,22 @@ def _fit(
     model: ArcWeights,
     arcs: Arcs,
     relation: Longs,
-    fold: Ints,
+    resting: Longs,
     order: Longs,
     dropped: Longs,
     thinning: int,
     buffers: _Buffers,
 ) -> None:
+    """One pass. `resting` has a bit for each fold that does not learn from a word, and gains those that need not."""
     for word in order:
-        held_out, buffers.dropped[0] = fold[word], dropped[word]
+        buffers.dropped[0] = dropped[word]
         choices = _score_relations(model, arcs, word, buffers)
-        _find_gradient(buffers, choices, relation[word], model.folds, held_out)
+        hard = _find_gradient(buffers, choices, relation[word], model.folds, resting[word])
         for choice in range(choices):
             _step(model, buffers, choice, ZERO, choice)
         choices = _score_heads(model, arcs, word, relation[word], thinning, buffers)
-        _find_gradient(buffers, choices, ZERO, model.folds, held_out)
+        hard |= _find_gradient(buffers, choices, ZERO, model.folds, resting[word])
+        resting[word] |= ~hard
         for choice in range(choices):
             _step(model, buffers, choice, choice, relation[word])
             _step(model, buffers, choice, choice, len(model.relations) + 1)
