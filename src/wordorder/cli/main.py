@@ -14,19 +14,24 @@ from wordorder.cli import clauses, evidence, grammars, learning, ordering, ot, s
 from wordorder.errors import InputError
 from wordorder.progress import logger
 
-_PANELS = {
-    "Grammars": (learning, grammars, sketches),
-    "Ordering": (ordering,),
-    "Evidence": (evidence,),
-    "Optimality Theory": (ot, clauses),
-    "Treebanks": (treebanks,),
+_JOBS = {
+    "Learn and read a grammar": ("demo", "learn", "show", "explore", "report", "analyse", "export"),
+    "Find annotation errors": ("audit", "check"),
+    "Order trees and judge orders": ("order", "judge", "pairs"),
+    "Study word order": ("query", "fit", "compare", "survey", "evaluate", "reproduce"),
+    "Get a treebank": ("fetch", "parse", "convert"),
 }
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-for panel, modules in _PANELS.items():
-    for module in modules:
-        for entry in (*module.app.registered_commands, *module.app.registered_groups):
-            entry.rich_help_panel = panel
-        app.add_typer(module.app)
+_commands = {}
+for module in (clauses, evidence, grammars, learning, ordering, ot, sketches, treebanks):
+    _commands |= {it.name or it.callback.__name__: it for it in module.app.registered_commands if it.callback}
+    for group in module.app.registered_groups:
+        group.rich_help_panel = "Fit Optimality Theory grammars"
+        app.registered_groups.append(group)
+for job, names in _JOBS.items():
+    for name in names:
+        _commands[name].rich_help_panel = job
+        app.registered_commands.append(_commands[name])
 
 
 def _print_version(wanted: bool) -> None:

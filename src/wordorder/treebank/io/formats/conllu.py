@@ -196,7 +196,7 @@ def _words(
         pl.lit("_", kind).alias(name) for name, kind in WORDS.items() if name not in (*cells.columns, "id", "head")
     ]
     words = cells.with_columns(*absent, id=ids, head=heads.clip(min=NO_HEAD))
-    if where(words["feats"], lambda feats: " " in feats).any():  # as in "VerbForm= Fin"
+    if where(words["feats"].fill_null("_"), lambda feats: " " in feats).any():  # as in "VerbForm= Fin"
         tight = per_value(words["feats"], lambda feats: feats.str.replace_all(r" *([=|]) *", "$1"))
         words = words.with_columns(feats=tight.cast(WORDS["feats"]))
     return words.select(*WORDS, *(words[name] for name in lines.columns if name not in WORDS))
