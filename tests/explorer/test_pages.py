@@ -101,7 +101,8 @@ def test_a_rule_of_cardinality_leads_to_its_sentences(client_of, sample):
 
 def test_the_first_page_is_the_sketch(client, grammar):
     exported = [" ".join(it.partition("#")[0].split()) for it in grammar.export("sketch").splitlines() if it[:1] == " "]
-    assert found(client, "/", "//table[@class='sketch']//td[1]") == exported
+    shown = found(client, "/", "//table[@class='sketch']//td[1]")
+    assert [re.sub(r" \(\d+%\):", ":", it) for it in shown] == [re.sub(r" \(weight \S+:", ":", it) for it in exported]
     looked_up = found(client, "/?find=adjective", "//table[@class='sketch']//td[1]")
     assert any("adjective" in it for it in looked_up) and len(looked_up) < len(exported) / 2
 

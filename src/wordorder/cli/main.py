@@ -9,6 +9,7 @@ import sys
 from typing import Annotated
 
 import typer
+from typer.models import CommandInfo
 
 from wordorder.cli import clauses, evidence, grammars, learning, ordering, ot, sketches, treebanks
 from wordorder.errors import InputError
@@ -22,7 +23,7 @@ _JOBS = {
     "Get a treebank": ("fetch", "parse", "convert"),
 }
 app = typer.Typer(no_args_is_help=True, pretty_exceptions_enable=False)
-_commands = {}
+_commands: dict[str, CommandInfo] = {}
 for module in (clauses, evidence, grammars, learning, ordering, ot, sketches, treebanks):
     _commands |= {it.name or it.callback.__name__: it for it in module.app.registered_commands if it.callback}
     for group in module.app.registered_groups:

@@ -9,6 +9,7 @@ import polars as pl
 
 from wordorder.grammar.field_wording import WordedRule
 from wordorder.matching.cases import Cases, barrier_cases, cases_of
+from wordorder.matching.claims import STAYS
 from wordorder.matching.domains import Domains
 from wordorder.matching.matching import Matching
 from wordorder.matching.violations import violations
@@ -36,7 +37,8 @@ def gains_of(trees: UnorderedTrees, winner: Cases, loser: Cases, contest: Ints) 
     """For each contest, the statements that make most of a difference. `contest` is that of each case's head."""
     tests, cases = trees.applied.claims.tests, Cases.joined(winner, loser)
     sign = np.repeat([-1.0, 1.0], [len(winner.test), len(loser.test)])
-    gain = sign * cases.marks * (tests["weight"] * ~tests["enforced"])[cases.test]
+    share = np.where(tests["kind"] == STAYS, 1.0, trees.compiled.graded)
+    gain = sign * cases.marks * (tests["weight"] * ~tests["enforced"] * share)[cases.test]
     rows = pl.DataFrame({"contest": contest[cases.head], "statement": tests["statement"][cases.test], "gain": gain})
     net = rows.group_by("contest", "statement").agg(pl.sum("gain").round(6)).filter(pl.col("gain") != 0)
     found: dict[int, list[tuple[int, float]]] = {}

@@ -48,7 +48,7 @@ from wordorder.ordering.search.lattice import (
     violations,
 )
 from wordorder.ordering.search.rules import Batch, Constraints, ruled_scores
-from wordorder.ordering.search.unordered import MOST_DEPENDENTS, CompiledGrammar, UnorderedTrees
+from wordorder.ordering.search.unordered import BESIDE_PREFERENCES, MOST_DEPENDENTS, CompiledGrammar, UnorderedTrees
 from wordorder.progress import track
 from wordorder.treebank.table import Treebank
 
@@ -56,7 +56,7 @@ from wordorder.treebank.table import Treebank
 class Schedule(NamedTuple):
     """How a model is fitted. A weight below `least` is dropped, and so are all but the `most` heaviest."""
 
-    rate: float = 0.035
+    rate: float = 0.03
     epochs: int = 5
     least: float = 0.03
     most: int = 250_000
@@ -108,7 +108,7 @@ class _Fit:
             trees.features, marks, lambda value: self.vocabulary.setdefault(value, len(self.vocabulary))
         )
         self.batch, self.schedule, self.seed = batch, schedule, seed
-        self.rules = trees.rule_solver.rules._replace(graded=True)
+        self.rules = trees.rule_solver.rules._replace(graded=BESIDE_PREFERENCES)
         self.domains = _telling(trees, batch)
 
     def run(self, description: str = "") -> Weights:

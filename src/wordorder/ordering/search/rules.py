@@ -78,7 +78,7 @@ class Constraints(NamedTuple):
     """All that bears on an order besides the fine preferences.
 
     Attributes:
-        graded: whether the statements that have a weight count too.
+        graded: the share of its weight that a graded statement counts with.
         leaning: [element a, b]: a score for a before b, which is so small that it only breaks ties.
         parent: each node's governor after forced climbing; empty where words may climb without need.
         joined: for each item, the one that follows it in a multiword token, or `NONE`.
@@ -86,7 +86,7 @@ class Constraints(NamedTuple):
 
     tables: OrderTables
     claims: Claims
-    graded: bool
+    graded: float
     leaning: Floats
     parent: Ints
     joined: Ints

@@ -31,6 +31,7 @@ from wordorder.treebank.table import Treebank
 from wordorder.treebank.trees import NO_NODE, Trees, top_down_order
 
 MOST_DEPENDENTS = 500
+BESIDE_PREFERENCES = 0.5  # of a graded statement's weight; the fine preferences learn the rest better
 TIE_BREAK = 1e-9  # a score that only breaks ties
 KEEP_NONE = ("none",)  # without any relation, running text keeps its names and conjuncts
 
@@ -51,6 +52,7 @@ class CompiledGrammar:
             remedy = "Learn it again with `wordorder learn`, or restore it from a copy."
             raise InputError(f"this grammar is damaged ({error})", remedy) from error
         self._worded: dict[int, str] = {}
+        self.graded = BESIDE_PREFERENCES if preferences.order else 1.0
         self.nothing = WeightTable({})
         self.leaning = self._leaning()
         self.dotless_i = has_dotless_i(grammar.rules)
@@ -144,7 +146,9 @@ class UnorderedTrees:
         item_of[np.concatenate([self.trees.rows, self.marks.rows])] = np.arange(len(item_of))
         pairs, joined = item_of[self.treebank.multiword_pairs()], np.full(len(item_of), NONE, np.int32)
         joined[pairs[:, 0]] = pairs[:, 1]
-        return Constraints(self.applied.tables, self.applied.claims, True, self.compiled.leaning, self.parent, joined)
+        return Constraints(
+            self.applied.tables, self.applied.claims, self.compiled.graded, self.compiled.leaning, self.parent, joined
+        )
 
     @cached_property
     def solver(self) -> Solver:
@@ -160,7 +164,7 @@ class UnorderedTrees:
     def rule_solver(self) -> Solver:
         """The solver under which all permitted orders weigh the same."""
         rules = self.rules._replace(
-            graded=False, leaning=np.zeros_like(self.rules.leaning), joined=np.full_like(self.rules.joined, NONE)
+            graded=0.0, leaning=np.zeros_like(self.rules.leaning), joined=np.full_like(self.rules.joined, NONE)
         )
         return self.solver_with(self.compiled.nothing)._replace(rules=rules)
 
