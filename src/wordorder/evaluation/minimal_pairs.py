@@ -127,7 +127,8 @@ def _pairs_in(
     )
     is_minimal = np.bincount(sentence, minlength=len(bad)) == 1
     is_minimal[sentence[broken != numbers[sentence]]] = False
-    is_minimal &= [one.casefold() != other.casefold() for one, other in zip(good.texts(), bad.texts(), strict=True)]
+    spelt = zip(*(map(str.casefold, it.texts()) for it in (good, bad)), strict=True)
+    is_minimal &= [one != other and sorted(one) == sorted(other) for one, other in spelt]
     kept = _first(moves.with_row_index().filter(is_minimal), wanted)["index"].to_numpy()
     return numbers[kept], good.take(kept), bad.take(kept)
 

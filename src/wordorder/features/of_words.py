@@ -14,7 +14,7 @@ if TYPE_CHECKING:
     from wordorder.features.values import Feature, Listed
 
 
-_PERSONS = {"1": "first", "2": "second", "3": "third"}
+_PERSONS = {"0": "zero", "1": "first", "2": "second", "3": "third"}
 _NUMBERS = {"Sing": "singular", "Dual": "dual", "Plur": "plural"}
 
 

@@ -47,7 +47,7 @@ def sentence(statement: Statement, scheme: Scheme, given: Pattern = (), outer: S
 
     The exceptions that only leave cases free are part of it. An exception calls the head what its `outer` one does.
     """
-    words = _Words(names_of(name_of(scheme)), _head_name(outer or statement, scheme), statement.scope)
+    words = _Words(names_of(name_of(scheme)), head_name(outer or statement, scheme), statement.scope)
     further = tuple(condition for condition in statement.scope if condition not in given)
     text = words.claim(statement.claim, statement.grade == "either order")
     if further:
@@ -66,7 +66,8 @@ def line(statement: Statement, scheme: Scheme, given: Pattern, outer: Statement 
     return f"{statement.grade}{note}: {sentence(statement, scheme, given, outer)}"
 
 
-def _head_name(statement: Statement, scheme: Scheme) -> str:
+def head_name(statement: Statement, scheme: Scheme) -> str:
+    """What a statement calls the head."""
     if NOUN_PHRASES in statement.scope or NON_PREDICATIVE in statement.scope:
         return "noun"
     if Condition("phrase", ("adpositional",)) in statement.scope and scheme.roles.get("governing_adposition"):

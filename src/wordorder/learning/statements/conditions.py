@@ -39,7 +39,6 @@ _COSTS: dict[str, Costs] = {
     "kind": (_NO, _NO, 2.0, _NO, _NO),
     "operator": (_NO, _NO, 1.5, 1.5, _NO),
     "person": (_NO, _NO, _NO, 3.5, 4.0),
-    "suffix": (_NO, _NO, 7.0, _NO, _NO),
     "definite": (_NO, _NO, 4.5, _NO, _NO),
     "weight": (_NO, _NO, 4.5, 5.0, _NO),
     "marker": (8.0, _NO, 6.0, _NO, _NO),
@@ -107,7 +106,7 @@ class Vocabulary:
         self.sums = np.zeros((SLOTS * len(self._listed), 4))
 
     def is_word(self, key: int) -> bool:
-        return self._listed[key // SLOTS].feature in ("lemma", "form", "marker", "suffix")
+        return self._listed[key // SLOTS].feature in ("lemma", "form", "marker")
 
     def sums_of(self, evidence: Evidence, cases: Ints) -> tuple[Ints, Floats]:
         """The keys that some cases meet, the commonest first, and the sums under each."""

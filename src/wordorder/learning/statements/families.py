@@ -9,6 +9,7 @@ from functools import cached_property
 import numpy as np
 
 from wordorder.features.patterns import Condition, Pattern
+from wordorder.features.registry import WITH
 from wordorder.grammar.statements import (
     FULL_PHRASES,
     HEAD,
@@ -144,6 +145,10 @@ class Family:
         whole = [SECTIONS[self.section], *(self.sample.classes[it] for it in self.classes)]
         if self.test.side != ANYWHERE and self.section != IN_PREDICATES:
             whole[0] = (Condition("phrase", ("nominal",)),)
+        own_relations = {WITH + value for pattern in whole[1:] for it in pattern for value in it.values}
+        narrowing, exempt = (
+            tuple(it for it in own if it[0] or it[1].feature not in own_relations) for own in (narrowing, exempt)
+        )
         scope, *members = (
             narrowest((*own, *(it for at, it in narrowing if at == slot))) for slot, own in enumerate(whole)
         )

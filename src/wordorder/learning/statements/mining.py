@@ -3,12 +3,14 @@
 from collections.abc import Iterator, Sequence
 
 import numpy as np
+from msgspec.structs import replace
 
 from wordorder.features.nodes import Features
 from wordorder.features.patterns import Condition
 from wordorder.grammar.rules import ForcedClimb
 from wordorder.grammar.settings import Settings
-from wordorder.grammar.statements import Barrier, Statement
+from wordorder.grammar.sketch.printing import head_name
+from wordorder.grammar.statements import Barrier, Statement, is_direction
 from wordorder.learning.statements.categorical import CategoricalSearch
 from wordorder.learning.statements.conditions import Vocabulary
 from wordorder.learning.statements.editing import (
@@ -54,7 +56,7 @@ def mined(
     if settings.barriers and settings.climbing:
         found += _barriers(features, domains)
     found += _graded(search, families, round(OVERSUPPLY * settings.statements) - len(found), settings.preferences)
-    found = _borne_out(found, counted)
+    found = _borne_out(_rightly_named(found, features, domains), counted)
     edited = pooled(nested(without_echoes(found)))
     found = [it for it in edited if it in found] + _borne_out([it for it in edited if it not in found], counted)
     statements = within_budget(found, forced, scheme, settings.statements)
@@ -86,6 +88,16 @@ def _barriers(features: Features, domains: Domains) -> Iterator[Rated]:
     stays = (climbs == 0) & (cases >= np.where(is_marker, LEAST_STAYING_MARKERS, LEAST_STAYING))
     if staying := tuple(relations[code] for code in commonest_first if stays[code]):
         yield Rated(np.inf, Statement(Barrier(((Condition("base", staying),),))))
+
+
+def _rightly_named(found: Sequence[Rated], features: Features, domains: Domains) -> list[Rated]:
+    """Without those that would speak of the verb, although their clauses mostly have none."""
+    scheme = features.trees.scheme
+    said = [replace(it, exceptions=()) for _, it in found if is_direction(it.claim) and "verb" in head_name(it, scheme)]
+    cases = Cited(said, features, domains).cases
+    verbs = np.bincount(cases.test, 2.0 * features.role("verb")[cases.head] - 1, len(said))
+    misnamed = [it for it, surplus in zip(said, verbs, strict=True) if surplus < 0]
+    return [it for it in found if replace(it.statement, exceptions=()) not in misnamed]
 
 
 def _borne_out(found: Sequence[Rated], counted: Counting) -> list[Rated]:
