@@ -69,3 +69,9 @@ def test_the_reference_is_complete():
 
 def test_every_public_name_loads():
     assert all(getattr(wordorder, name) for name in dir(wordorder))
+
+
+def test_the_readme_quotes_the_samples_sketch():
+    quoted = next(text for _, kind, text in BLOCK.findall(PAGES[0].read_text(encoding="utf-8")) if kind == "text")
+    shown = [line.split() for line in wordorder.learn(wordorder.sample()).to_text().splitlines()]
+    assert [line for line in quoted.splitlines() if line.split() not in shown] == []
