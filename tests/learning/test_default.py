@@ -215,3 +215,14 @@ def test_a_rare_postposition_outside_the_sample_is_not_refused():
     assert grammar == cut and "chosen on 1,2" in grammar.to_text()
     assert not grammar.check(words)
     assert grammar.check(treebank("d/DET/det/2 n/NOUN/root/0 p1/ADP/case/2"))
+
+
+def test_two_rules_leave_an_order_to_members_that_never_met():
+    def sentence(*members):
+        return " ".join(f"{it}/{len(members) + 1}" for it in members) + f" v/{FINITE}"
+
+    him, it, he, dogs = "ihm/PRON/iobj", "es/PRON/obj", "er/PRON/nsubj", "Hunde/NOUN/obj"
+    seen = [(he, it), (he, him), (him, dogs), (he, him, dogs), ("man/PRON/expl", it), ("da/PRON/obl", him)]
+    grammar = rules_of(varied(*[sentence(*members) for members in seen] * 40))
+    assert grammar.check(treebank(sentence(dogs, him)))
+    assert next(iter(grammar.count_orders(treebank(sentence(it, him))))).count > 0

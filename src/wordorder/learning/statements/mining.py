@@ -13,6 +13,7 @@ from wordorder.grammar.sketch.printing import head_name
 from wordorder.grammar.statements import Barrier, Statement, is_direction
 from wordorder.learning.statements.categorical import CategoricalSearch
 from wordorder.learning.statements.conditions import Vocabulary
+from wordorder.learning.statements.conflicts import reconciled
 from wordorder.learning.statements.editing import (
     Counting,
     Rated,
@@ -52,7 +53,8 @@ def mined(
     search = CategoricalSearch(sample, Vocabulary(features, settings), settings.strictness)
     for some in ([it for it in families if it.is_direction], families):
         search.run(some, round(CATEGORICAL_SHARE * settings.statements))
-    found = joined(doubted(search.chosen, counted), counted, scheme)
+    found = reconciled(doubted(search.chosen, counted), features, domains.parent, counted)
+    found = joined(found, counted, scheme)
     if settings.barriers and settings.climbing:
         found += _barriers(features, domains)
     found += _graded(search, families, round(OVERSUPPLY * settings.statements) - len(found), settings.preferences)
