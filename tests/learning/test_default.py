@@ -12,8 +12,17 @@ from hypothesis.extra.numpy import arrays
 from small_treebanks import treebank, varied
 
 import wordorder
+from wordorder.features.nodes import Features
+from wordorder.grammar.field_grammar import of_sketch
+from wordorder.grammar.sketch.layout import Sketch
+from wordorder.grammar.sketch.parsing import parse_sketch
 from wordorder.grammar.statements import flattened
 from wordorder.learning.fields.ranges import field_ranges
+from wordorder.learning.statements.conflicts import reconciled
+from wordorder.learning.statements.editing import Rated
+from wordorder.learning.statements.evidence import Cited
+from wordorder.matching.domains import domains_of
+from wordorder.treebank.trees import Trees
 
 FINITE = "VERB/root/0/VerbForm=Fin"
 
@@ -221,8 +230,18 @@ def test_two_rules_leave_an_order_to_members_that_never_met():
     def sentence(*members):
         return " ".join(f"{it}/{len(members) + 1}" for it in members) + f" v/{FINITE}"
 
+    def orders(statements):
+        grammar = wordorder.Grammar(of_sketch(Sketch("ud", tuple(statements))))
+        return 2 - grammar.check(treebank(sentence(it, him), sentence(him, it))).refused_sentences
+
     him, it, he, dogs = "ihm/PRON/iobj", "es/PRON/obj", "er/PRON/nsubj", "Hunde/NOUN/obj"
-    seen = [(he, it), (he, him), (him, dogs), (he, him, dogs), ("man/PRON/expl", it), ("da/PRON/obl", him)]
-    grammar = rules_of(varied(*[sentence(*members) for members in seen] * 40))
-    assert grammar.check(treebank(sentence(dogs, him)))
-    assert next(iter(grammar.count_orders(treebank(sentence(it, him))))).count > 0
+    features = Features(Trees(varied(*[sentence(he, it), sentence(he, him), sentence(him, dogs)] * 9)))
+    said = parse_sketch("the pronoun precedes the object\nthe pronoun precedes the indirect object").statements
+    domains = domains_of(features.trees.parent)
+    found = reconciled(
+        [Rated(1, own) for own in said],
+        features,
+        domains.parent,
+        lambda own: Cited(own, features, domains).with_counts(),
+    )
+    assert (orders(said), orders(own for _, own in found)) == (0, 2)
