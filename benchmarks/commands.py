@@ -47,6 +47,8 @@ def treebank_jobs(path: Path, scratch: Path) -> Iterator[tuple[str, Job]]:
     yield f"order --count, {FEW}", (["order", stored, few, "--count"], lambda: list(grammar().count_orders(few)))
     yield f"judge, {FEW}", (["judge", stored, few], lambda: grammar().judge(few))
     yield "audit", (["audit", path], lambda: wordorder.audit(path).to_text())
+    yield "fit", (["fit", stored, path], lambda: wordorder.fit(stored, path).to_text())
+    yield "pairs", (["pairs", stored, path], lambda: wordorder.pairs(stored, path).frame.write_ndjson())
     yield "query", (["query", "nsubj", "obj", path], lambda: wordorder.query(path, "nsubj", "obj").to_text())
     yield "compare", (["compare", path, few], lambda: wordorder.compare(path, few).to_text())
     yield f"evaluate, {FEW}", (["evaluate", stored, few], lambda: wordorder.evaluate(grammar(), few).to_text())

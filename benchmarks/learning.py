@@ -1,8 +1,8 @@
-"""Time whole `learn` processes beside Udapi's load of the same file, and their growth with the corpus.
+"""Time whole processes of the slow commands beside Udapi's load of the same file, and their growth with the corpus.
 
-python benchmarks/learning.py TREEBANK.conllu [--copies 10] [--scale]
+python benchmarks/learning.py TRAIN.conllu TEST.conllu [--copies 10] [--scale]
 
-Copies of a file add no new domains, so --scale also learns from corpora of recombined subtrees.
+Copies of a file add nothing to learn, so --scale learns from corpora of recombined subtrees.
 """
 
 from __future__ import annotations
@@ -14,7 +14,7 @@ from collections import defaultdict
 from collections.abc import Iterator
 from pathlib import Path
 
-from timing import Cost, of_command, of_udapi
+from timing import Cost, of_command, of_python, of_udapi
 
 SWAPPED_SHARE = 0.3
 DEEPEST_SWAP = 3
@@ -68,33 +68,37 @@ def report(name: str, own: Cost, peer: Cost, peer_name: str) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter)
     parser.add_argument("treebank", type=Path)
+    parser.add_argument("test", type=Path)
     parser.add_argument("--copies", type=int, default=10)
     parser.add_argument("--repeats", type=int, default=3, help="the best of so many runs")
-    parser.add_argument("--scale", action="store_true", help="also learn from ten times as many copies")
+    parser.add_argument(
+        "--scale", action="store_true", help="also learn from so many times the words, and ten times more"
+    )
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
         grammar, large = Path(scratch, "g.json"), Path(scratch, "large.conllu")
         write_copies(args.treebank, large, args.copies)
-        for name, path, options in [
-            (f"man-e4, {args.copies} copies", large, ["--preset", "man-e4"]),
-            ("default rules", args.treebank, ["--rules-only"]),
-            ("default", args.treebank, []),
+        one = Path(scratch, "one.conllu")
+        one.write_text(args.test.read_text(encoding="utf-8").split("\n\n")[0] + "\n\n", encoding="utf-8")
+        for name, path, arguments in [
+            (f"man-e4, {args.copies} copies", large, ["learn", large, "--preset", "man-e4"]),
+            ("learn --rules-only", args.treebank, ["learn", args.treebank, "--rules-only"]),
+            ("learn", args.treebank, ["learn", args.treebank, "-o", grammar]),
+            ("audit", args.treebank, ["audit", args.treebank]),
+            ("judge the test file", args.treebank, ["judge", grammar, args.test]),
         ]:
-            runs = [(of_command("learn", path, "-o", grammar, *options), of_udapi(path)) for _ in range(args.repeats)]
+            runs = [(of_command(*arguments), of_udapi(path)) for _ in range(args.repeats)]
             report(name, *map(min, zip(*runs, strict=True)), "Udapi")
+        for command in ("order", "check", "judge"):
+            runs = [(of_command(command, grammar, one), of_python("-c", "import numpy, polars")) for _ in range(3)]
+            report(f"{command} one sentence", *map(min, zip(*runs, strict=True)), "importing NumPy and Polars")
         for arguments in (["--help"], ["show", grammar]):
             print(f"{arguments[0]:38}{min(of_command(*arguments) for _ in range(5)).wall:6.2f} s")
-        if args.scale:
-            words = sum(1 for _ in phrases_of(args.treebank))
-            for name in ("copied", "recombined"):
-                costs = []
-                for copies in (args.copies, 10 * args.copies):
-                    if name == "copied":
-                        write_copies(args.treebank, large, copies)
-                    else:
-                        write_recombined(args.treebank, large, copies * words)
-                    costs.append(of_command("learn", large, "-o", grammar))
-                    report(f"default, {copies * words:,} {name} words", costs[-1], costs[0], "the smaller")
+        words, costs = sum(1 for _ in phrases_of(args.treebank)), []
+        for copies in (args.copies, 10 * args.copies) if args.scale else ():
+            write_recombined(args.treebank, large, copies * words)
+            costs.append(of_command("learn", large, "-o", grammar))
+            report(f"learn, {copies * words:,} recombined words", costs[-1], costs[0], "the smaller")
 
 
 if __name__ == "__main__":

@@ -87,7 +87,7 @@ def test_a_released_grammar_opens_whole(file, tmp_path):
     grammar.save(tmp_path / "again.json")
     old, new = (json.loads(it.read_bytes()) for it in (file, tmp_path / "again.json"))
     assert wordorder.load(tmp_path / "again.json").to_text() == grammar.to_text() != ""
-    if old["kind"] == "fields":  # these are statements now
+    if (old["kind"], old["version"]) == ("fields", 1):  # these are statements now
         said = [it.pop(key, ()) for it in old["rules"]["descriptions"] for key in ("limits", "precedences")]
         assert sum(map(len, said)) == sum(len(it.statements) for it in grammar.descriptions) > 0
         assert len(old.pop("tendencies")) == len(grammar.rules.statements) > 0
