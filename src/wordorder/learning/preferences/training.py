@@ -71,7 +71,7 @@ _LEAST_EPOCHS, _ENOUGH_STEPS = 2, 40_000  # a large sample needs fewer passes
 _DAMPING = 0.3
 _NEGLIGIBLE = 0.01
 _AVERAGED = 0.7  # the last share of the steps, whose weights are averaged
-_MOST_ROWS = 1 << 23
+_MOST_ROWS = 1 << 22
 _SQUARES, _AVERAGE = 2, 3  # further columns of the weight table
 
 
