@@ -101,7 +101,7 @@ class _FirstRunNote(event.Listener):  # type: ignore[misc]
     def on_start(self, _: object) -> None:
         if not self.said:
             self.said = True
-            note("Compiling the inner loops. This takes some seconds and happens once.")
+            note("Compiling the inner loops. This takes up to half a minute and happens once.")
 
     def on_end(self, _: object) -> None:
         pass
