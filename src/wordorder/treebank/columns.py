@@ -29,6 +29,8 @@ def _comment_line(key: str) -> str:
 
 def comment_values(comments: pl.Series, key: str) -> pl.Series:
     """The value of the comment `key` in each block of comment lines, or null."""
+    if not comments.str.contains(key.partition(" ")[0], literal=True).any():
+        return pl.Series(key, dtype=pl.String).clear(len(comments))
     lines = comments.str.extract_all(_comment_line(key)).list.first()
     return lines.str.splitn("=", 2).struct[1].str.strip_chars().replace("", None).alias(key)
 
