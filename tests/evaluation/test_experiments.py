@@ -24,6 +24,14 @@ def test_without_a_test_treebank_every_tenth_sentence_is_held_out():
     assert (scores.run.sentences, scores.recall.counts["sentences"], scores.recall.sentence_recall) == (27, 3, 0)
 
 
+def test_only_a_grammar_that_knows_its_corpus_is_said_to_be_learned_from_one(tmp_path):
+    words = wordorder.sample().take(range(30))
+    learned = wordorder.learn(words, preferences=False)
+    (tmp_path / "sketch.txt").write_text(learned.export("sketch"), encoding="utf-8")
+    assert "Learned from 30 sentences" in str(evaluate(learned, words, orders=False))
+    assert "Learned from" not in str(evaluate(wordorder.load(tmp_path / "sketch.txt"), words, orders=False))
+
+
 def test_a_curve_shows_what_more_sentences_teach():
     result = evaluate(treebank(*[VO] * 60, *[OV] * 40), treebank(VO, OV), presets="man-e4", curve=True, shuffle=False)
     curve = result.table("Learning curve").frame.select("sentences", "sentence recall", "pairs right", "table size")

@@ -61,7 +61,7 @@ def summary(whole: Sequence[Measures]) -> Table:
         f"and of {counted(recall.counts['moves'], 'copy', 'copies')} with one member moved.",
         "A pair is right if the real sentence is accepted and its disturbed copy refused.",
     ]
-    if len(sizes := {it.run.sentences for it in whole}) == 1:
+    if len(sizes := {it.run.sentences for it in whole}) == 1 and 0 not in sizes:  # a sketch does not say
         notes.insert(0, f"Learned from {counted(sizes.pop(), 'sentence')}.")
     if permitted:
         notes.append(
